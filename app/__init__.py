@@ -1,0 +1,1 @@
+"""Means, confidence intervals and prediction intervals for tables."""

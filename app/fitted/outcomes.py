@@ -1,0 +1,58 @@
+"""What outcomes are possible, as far as the training targets show."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from app.stats.arrays import Flags, Floats
+
+PILE_SHARE = 0.02
+PILE_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    non_negative: bool = False
+    whole: bool = False
+    lowest: float | None = None  # an end of the range where many rows pile up, such as a cap
+    highest: float | None = None
+
+    @classmethod
+    def learn(cls, y: Floats) -> Self:
+        def pile(end: float) -> float | None:
+            return end if (y == end).sum() >= max(PILE_ROWS, PILE_SHARE * len(y)) else None
+
+        return cls(
+            non_negative=bool(y.min() >= 0),
+            whole=bool((y == np.rint(y)).all()),
+            lowest=pile(float(y.min())),
+            highest=pile(float(y.max())),
+        )
+
+    def confirmed_by(self, y: Floats) -> "Outcomes":
+        """Only what these fresh outcomes do not contradict."""
+        return Outcomes(
+            non_negative=self.non_negative and bool(y.min() >= 0),
+            whole=self.whole and bool((y == np.rint(y)).all()),
+            lowest=self.lowest if self.lowest is not None and y.min() >= self.lowest else None,
+            highest=self.highest if self.highest is not None and y.max() <= self.highest else None,
+        )
+
+    def smooth(self, y: Floats, rng: np.random.Generator) -> Floats:
+        """Spread each whole outcome over its unit, so that calibration meets no ties."""
+        return y + rng.uniform(-0.5, 0.5, len(y)) if self.whole else y
+
+    def round(self, quantiles: Floats) -> Floats:
+        """Quantiles of smoothed outcomes become those of real ones."""
+        return np.rint(quantiles) + 0.0 if self.whole else quantiles
+
+    def edge(self, threshold: float) -> float:
+        """The smoothed outcome above which a real one exceeds `threshold`."""
+        return float(np.floor(threshold)) + 0.5 if self.whole else threshold
+
+    def limits(self, outside: Flags) -> tuple[Floats, Floats]:
+        """Each row's least and greatest outcome. Outside the training range, none is known."""
+        least = self.lowest if self.lowest is not None else 0.0 if self.non_negative else -np.inf
+        most = self.highest if self.highest is not None else np.inf
+        return np.where(outside, -np.inf, least), np.where(outside, np.inf, most)

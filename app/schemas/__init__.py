@@ -1,0 +1,1 @@
+"""Options and results, shared by every interface. Nothing numeric is imported here."""
