@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from app.fitted.flexible.boosted import Boosted
 from app.fitted.knots import Estimate
 from app.stats.arrays import Floats, State
 
@@ -15,7 +16,9 @@ class Predictor(Protocol):
         """
 
 
-KINDS: dict[str, Callable[[State], Predictor]] = {}
+KINDS: dict[str, Callable[[State], Predictor]] = {
+    "boosted": Boosted,
+}
 
 
 def load_predictor(state: State) -> Predictor:

@@ -1,0 +1,1 @@
+"""The learners behind `auto`, `gbm` and the tree learners of `bootstrap`."""

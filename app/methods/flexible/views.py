@@ -1,0 +1,204 @@
+"""A sample as learners see it: once per fold, and once whole.
+
+Whatever looks at the target is learned from the rows that a view fits, so its test rows stay new.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from app.fitted.flexible.frame import Frame
+from app.fitted.outcomes import Outcomes
+from app.methods.base import Sample
+from app.methods.flexible import scales
+from app.stats.arrays import Floats, Ints, State
+from app.stats.extremes import extreme_rows
+from app.stats.folds import FOLDS
+
+COMMON_LABEL = 40  # units; the mean of such a label tells next to nothing about one of its rows
+MOST_SCORED = 10_000  # rows per fold that steer the fit; calibration may use more
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Rows(NamedTuple):
+    """What a learner fits or is scored on."""
+
+    x: Floats
+    z: Floats  # `x`, encoded
+    target: Floats  # on the working scale
+    weight: Floats  # a typical row has 1
+
+
+def others(folds: Sequence[Rows], k: int) -> Rows:
+    """The rows of all folds but the k-th. A lone fold has to stand in for its own others."""
+    kept = [rows for j, rows in enumerate(folds) if j != k] or folds
+    return Rows(*(np.concatenate(parts) for parts in zip(*kept, strict=True)))
+
+
+@dataclass(frozen=True)
+class View:
+    sample: Sample
+    frame: State
+    train: Ints  # in random order, so that the first k rows are a fair sample
+    test: Ints
+    label_codes: dict[int, Floats]  # per label input, each training row's code
+    smooth_outcomes: Floats  # of the test rows, as calibration will see them
+
+    def fitted(self, most: int | None = None) -> Rows:
+        rows = self._rows(self.train[:most])
+        for j, codes in self.label_codes.items():
+            rows.z[:, j] = codes[:most]
+        return rows
+
+    @cached_property
+    def scored(self) -> Rows:
+        return self._rows(self.test)
+
+    def _rows(self, rows: Ints) -> Rows:
+        frame, x = Frame(self.frame), self.sample.x[rows]
+        weight = self.sample.weight[rows] / frame.typical_weight
+        return Rows(x, frame.encode(x), frame.work(x, self.sample.y[rows]), weight)
+
+
+@dataclass(frozen=True)
+class Views:
+    sample: Sample
+    folds: list[View]
+    whole: View
+
+    @classmethod
+    def of(cls, sample: Sample, may_bend: bool) -> "Views":
+        """Targets that look like typing errors are left out; calibration still counts them."""
+        rng = np.random.default_rng(sample.seed)
+        usable = np.ones(len(sample.y), dtype=bool)
+        usable[extreme_rows(sample.y)] = False
+
+        def shuffled(rows: Ints) -> Ints:
+            return rng.permutation(rows[usable[rows]] if usable[rows].any() else rows)
+
+        everything = shuffled(np.arange(len(usable)))
+        viewer = _Viewer(sample, everything, may_bend, rng)
+        folds = [
+            viewer.view(shuffled(fold.train), shuffled(fold.test)[:MOST_SCORED])
+            for fold in sample.folds
+        ]
+        return cls(sample, folds, viewer.view(everything, everything[:0]))
+
+    @property
+    def all(self) -> list[View]:
+        return [*self.folds, self.whole]
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Each item is worked on by one thread, so the results do not depend on how many run."""
+        if self.sample.threads == 1:
+            return [work(item) for item in items]
+        with ThreadPoolExecutor(self.sample.threads) as pool:
+            return list(pool.map(work, items))
+
+    def frames(self, shares: Floats) -> list[State]:
+        """Every view's frame, given each input's share in the variance of the working target."""
+        effects = np.sqrt(shares[: self.sample.x.shape[1]]) * self._target_spread()
+        return [view.frame | {"effects": effects} for view in self.all]
+
+    def _target_spread(self) -> float:
+        rows = self.whole.fitted(MOST_SCORED)
+        flat = Frame(self.whole.frame | {"trend": {}})
+        return float(flat.restore(rows.x, rows.target[:, None]).std())
+
+
+class _Viewer:
+    def __init__(self, sample: Sample, rows: Ints, may_bend: bool, rng: np.random.Generator):
+        self.sample = sample
+        self.labelled = [int(j) for j in np.flatnonzero(sample.label_counts)]
+        self.part = (rng.permutation(sample.units.max() + 1) % FOLDS)[sample.units]
+        self.clock = _clock(sample)
+        self.smooth = Outcomes.learn(sample.y).smooth(sample.y, rng)
+        # Weights describe the noise on the target's own scale, which bending would distort.
+        may_bend &= bool(sample.weight.min() == sample.weight.max())
+        self.target_scale = scales.target_scale(sample.y[rows], may_bend)
+        self.shared = self._frame(rows)
+        self.shared_target = self._target(self.shared)
+        self.shared_means = {j: self._means(j, rows, self.shared_target) for j in self.labelled}
+
+    def view(self, train: Ints, test: Ints) -> View:
+        """Shuffled folds share their scales, so that the learners of all can serve together."""
+        rolling = self.sample.rolling
+        frame = self._frame(train) if rolling else self.shared
+        target = self._target(frame) if rolling else self.shared_target
+        codes, row_codes = frame["codes"].copy(), {}
+        for j in self.labelled:
+            table, row_codes[j] = self._label(j, train, target)
+            codes[frame["starts"][j] : frame["starts"][j + 1]] = table
+        frame = frame | {"codes": codes}
+        return View(self.sample, frame, train, test, row_codes, self.smooth[test])
+
+    def _label(self, j: int, train: Ints, target: Floats) -> tuple[Floats, Floats]:
+        """A code per label, and per training row a code that has not seen that row's target."""
+        labels, shared = self._codes(j, train), self.shared_means[j]
+        pairs = np.unique(self.sample.units[train] * len(shared) + labels)
+        common = np.bincount(pairs % len(shared), minlength=len(shared)) >= COMMON_LABEL
+        table = np.where(common, shared, self._means(j, train, target))
+        codes = table[labels]
+        for part in range(FOLDS if not common[labels].all() else 0):
+            inside = self.part[train] == part
+            means = np.where(common, shared, self._means(j, train[~inside], target))
+            codes[inside] = means[labels[inside]]
+        spread = scales.spread_of(shared[self._codes(j, slice(None))])
+        return table / spread, (codes / spread).astype(np.float32)
+
+    def _codes(self, j: int, rows: Ints | slice) -> Ints:
+        return self.sample.x[rows, j].astype(np.int64)
+
+    def _means(self, j: int, rows: Ints, target: Floats) -> Floats:
+        count = int(self.sample.label_counts[j])
+        return scales.label_means(
+            self._codes(j, rows), count, target[rows], self.sample.weight[rows]
+        )
+
+    def _target(self, frame: State) -> Floats:
+        return Frame(frame).work(self.sample.x, self.sample.y)
+
+    def _frame(self, rows: Ints) -> State:
+        """A frame whose labels are all coded 0, and in which no input has an effect yet."""
+        sample = self.sample
+        tables, voids, spreads = [], [], []
+        for j, count in enumerate(sample.label_counts):
+            values = np.empty(0) if count else np.sort(sample.x[rows, j])
+            values = values[~np.isnan(values)]
+            tables.append((np.zeros(count),) * 2 if count else scales.number_scale(values))
+            voids.append(scales.voids(values))
+            spreads.append(scales.spread_of(values))
+        frame = self.target_scale | {
+            "points": np.concatenate([points for points, _ in tables]),
+            "codes": np.concatenate([codes for _, codes in tables]),
+            "starts": np.cumsum([0] + [len(codes) for _, codes in tables]),
+            "is_label": sample.label_counts > 0,
+            "gappy": np.flatnonzero(np.isnan(sample.x).any(axis=0)),
+            "voids": np.array(voids),
+            "spreads": np.array(spreads),
+            "effects": np.zeros(len(spreads)),
+            "typical_weight": float(1 / np.mean(1 / sample.weight)),
+            "trend": {},
+        }
+        if self.clock is not None:
+            x, y, weight = sample.x[rows], sample.y[rows], sample.weight[rows]
+            frame["trend"] = scales.trend(Frame(frame), self.clock, x, y, weight)
+        return frame
+
+
+def _clock(sample: Sample) -> int | None:
+    """The finest input along which every fold scores rows that come after those that it fits."""
+    if not sample.rolling:
+        return None
+    x = sample.x
+    ordered = (sample.label_counts == 0) & ~np.isnan(x).any(axis=0)
+    for fold in sample.folds:
+        ordered &= x[fold.train].max(axis=0) <= x[fold.test].min(axis=0)
+    distinct = {int(j): len(np.unique(x[:, j])) for j in np.flatnonzero(ordered)}
+    return max((j for j in distinct if distinct[j] > FOLDS), key=distinct.__getitem__, default=None)

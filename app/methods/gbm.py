@@ -1,0 +1,105 @@
+"""Gradient boosting: squared loss for the mean, then quantile loss on its held-out errors."""
+
+import numpy as np
+from scipy import special
+
+from app.fitted.flexible.boosted import Boosted
+from app.fitted.flexible.frame import Frame
+from app.fitted.flexible.trees import Tree, pack, walk
+from app.fitted.laws import student
+from app.methods.base import Fit, Sample
+from app.methods.flexible import boosting
+from app.methods.flexible.held_out import by_fold
+from app.methods.flexible.views import Rows, Views, others
+from app.schemas.options import TrainOptions
+from app.stats.arrays import Floats, State
+
+CALIBRATED_SHARES = (0.05, 0.5, 0.95)
+MEAN_ROUNDS = 400
+QUANTILE_ROUNDS = 100
+FOLD_SPREAD_TO_ERROR = 2.0  # leaving out a fifth of the rows moves a mean by half its error
+
+
+def fit(sample: Sample, options: TrainOptions) -> Fit:
+    calibrated = options.calibrate is not False
+    tail = max((1 - options.level) / 2, 1e-9)
+    shares = CALIBRATED_SHARES if calibrated else (tail, 1 - tail)
+    scores = special.ndtri(shares)
+    views = Views.of(sample, may_bend=False)
+    boosters = boosting.boost(
+        views,
+        lambda k: views.all[k].fitted(),
+        [view.scored for view in views.folds],
+        boosting.mean_settings(len(sample.y)),
+        MEAN_ROUNDS,
+    )
+    means = [pack(trees, [0] * len(trees)) for trees in boosters.trees]
+    sample.progress(0.6)
+    errors = _held_out_errors(views, means)
+    quantiles = _boost_quantiles(views, errors, shares)
+    share = _error_share(views, means, errors) / (scores[-1] - scores[0])
+    states = [
+        {
+            "kind": "boosted",
+            "frame": frame,
+            "mean": mean,
+            "quantiles": offsets,
+            "scores": scores,
+            "error_share": share * abs(frame["unit"]),
+        }
+        for frame, mean, offsets in zip(views.frames(boosters.gains), means, quantiles, strict=True)
+    ]
+    return Fit(
+        predictor=states[-1],
+        held_out=by_fold(sample, [Boosted(state) for state in states[:-1]]),
+        pi_law=None if calibrated else student(),
+        pi_guarantee=(
+            "Calibrated on held-out errors: holds its level closely, though not provably, on "
+            "average over rows like the training rows."
+            if calibrated
+            else "None: these are the fitted quantiles as they are, which tend to cover too little."
+        ),
+        ci_guarantee="Approximate: it reflects how the fit varies between folds, not all its bias.",
+    )
+
+
+def _held_out_errors(views: Views, means: list[State]) -> list[Rows]:
+    """Each fold's errors as those of a typical row, with the fitted mean as a further column."""
+    errors = []
+    for view, mean in zip(views.folds, means, strict=False):
+        rows, centre = view.scored, walk(mean, view.scored.z)
+        target = Frame(view.frame).work(rows.x, view.smooth_outcomes)
+        error = (target - centre[:, 0]) * np.sqrt(rows.weight)
+        errors.append(Rows(rows.x, np.hstack((rows.z, centre)), error, np.ones(len(error))))
+    return errors
+
+
+def _boost_quantiles(views: Views, errors: list[Rows], shares: tuple[float, ...]) -> list[State]:
+    count = sum(len(rows.target) for rows in errors)
+    boosted: list[list[list[Tree]]] = []
+    for share in shares:
+        settings = boosting.quantile_settings(count, share)
+        found = boosting.boost(
+            views, lambda k: others(errors, k), errors, settings, QUANTILE_ROUNDS
+        )
+        boosted.append(found.trees)
+        views.sample.progress(0.6 + 0.4 * len(boosted) / len(shares))
+    return [
+        pack(
+            [tree for trees in view for tree in trees],
+            [knot for knot, trees in enumerate(view) for _ in trees],
+        )
+        for view in zip(*boosted, strict=True)
+    ]
+
+
+def _error_share(views: Views, means: list[State], errors: list[Rows]) -> float:
+    """The standard error of the mean, as a share of the spread of outcomes around it."""
+    moved: Floats = np.concatenate(
+        [
+            walk(means[-1], view.scored.z)[:, 0] - rows.z[:, -1]
+            for view, rows in zip(views.folds, errors, strict=True)
+        ]
+    )
+    spread = np.concatenate([rows.target for rows in errors]).std()
+    return FOLD_SPREAD_TO_ERROR * float(np.sqrt(np.mean(moved**2)) / max(spread, 1e-300))
