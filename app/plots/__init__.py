@@ -1,0 +1,1 @@
+"""Pictures of results: arrays in, a Matplotlib figure out."""
