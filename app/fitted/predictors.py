@@ -5,6 +5,7 @@ from typing import Protocol
 
 from app.fitted.flexible.boosted import Boosted
 from app.fitted.knots import Estimate
+from app.fitted.linear import Given, LeastSquares, QuantileLines, Resampled
 from app.stats.arrays import Floats, State
 
 
@@ -17,6 +18,10 @@ class Predictor(Protocol):
 
 
 KINDS: dict[str, Callable[[State], Predictor]] = {
+    "least_squares": LeastSquares,
+    "resampled": Resampled,
+    "quantile_lines": QuantileLines,
+    "given": Given,
     "boosted": Boosted,
 }
 

@@ -27,6 +27,7 @@ class Sample:
     folds: list[Fold]
     rolling: bool  # the folds fit the past and score the future, so none has seen the latest rows
     seed: int
+    weight_unit: float = 1.0  # the user's weights were divided by this, their mean
     threads: int = 1
     progress: Callable[[float], None] = lambda share: None
 
@@ -60,3 +61,5 @@ class Fit:
     knows_rare_labels: bool = False  # its own intervals allow for how few rows a label has
     card: dict[str, Any] = field(default_factory=dict)  # coefficients, learners, ...
     redundant: list[str] = field(default_factory=list)  # names of terms that add nothing
+    idle: list[int] = field(default_factory=list)  # inputs whose every term is redundant
+    biased: bool = False  # its mean is to be corrected by the held-out errors

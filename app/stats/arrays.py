@@ -23,3 +23,8 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         Callable[[Function], Function],
         numba.njit(cache=True, nogil=True, error_model="numpy", **options),
     )
+
+
+def chunks(count: int, size: int = 2048) -> list[slice]:
+    """Slices that cover `count` rows, so that work per row needs bounded memory."""
+    return [slice(start, start + size) for start in range(0, count, size)]

@@ -21,12 +21,15 @@ def shuffled_folds(units: Ints, rng: np.random.Generator) -> list[Fold]:
     return _usable(folds)
 
 
-def rolling_folds(time: Floats, groups: Ints | None, rng: np.random.Generator) -> list[Fold]:
+def rolling_folds(
+    time: Floats, start: float, groups: Ints | None, rng: np.random.Generator
+) -> list[Fold]:
     """Each fold fits the rows up to an origin and scores those that follow, each row once.
 
-    With `groups`, the scored rows also come from groups that the fold did not fit.
+    The first fold fits the share `start` of the rows. With `groups`, the scored rows also come
+    from groups that the fold did not fit.
     """
-    origins = np.quantile(time, np.linspace(0.3, 1, FOLDS + 1), method="lower")
+    origins = np.quantile(time, np.linspace(start, 1, FOLDS + 1), method="lower")
     dealt = None if groups is None else _deal(groups, rng)
     folds = []
     for k in range(FOLDS):
@@ -40,7 +43,7 @@ def rolling_folds(time: Floats, groups: Ints | None, rng: np.random.Generator) -
 
 
 def _deal(units: Ints, rng: np.random.Generator) -> Ints:
-    return (rng.permutation(units.max() + 1) % FOLDS)[units]
+    return np.take(rng.permutation(units.max() + 1) % FOLDS, units)
 
 
 def _usable(folds: list[Fold]) -> list[Fold]:

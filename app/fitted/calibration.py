@@ -1,0 +1,121 @@
+"""What held-out errors showed, applied to a predictor's estimate.
+
+A row follows its segment's law. Where the data barely supports it, other distributions join in,
+and can only widen its intervals.
+"""
+
+import numpy as np
+
+from app.fitted import reshaping
+from app.fitted.forecast import Forecast, Part
+from app.fitted.inputs import GAP, RARE, UNKNOWN, Inputs
+from app.fitted.knots import Estimate, Knots, around
+from app.fitted.laws import load_law
+from app.fitted.rows import Rows
+from app.stats.arrays import Floats, Ints, State
+from app.tables import Column
+
+_ALL = slice(None)
+# Further unknown values matter when they move the mean by this share of a typical error.
+_MATTERS = 0.25
+
+
+class Calibration:
+    def __init__(self, state: State, inputs: Inputs) -> None:
+        self.inputs = inputs
+        self.laws = [load_law(law) for law in state["laws"]]  # pooled, then per segment
+        self.by = Column(**state["by"]) if state["by"] else None
+        self.segment_of: Ints = state["segment_of"]  # per label; then missing, then unseen
+        self.bias: Floats | None = state["bias"]  # per law: a shift and its standard error
+        self.blank_laws = [load_law(law) for law in state["blank_laws"]]
+        self.doubt: Floats = state["doubt"]  # per feature: how far blanking it moves the mean
+        self.gap_laws = [load_law(law) if law else None for law in state["gap_laws"]]
+        self.spread = load_law(state["spread"])  # of the targets, from a row that is all blanks
+        self.typical_error: float = state["typical_error"]
+        self.target_deviation: float = state["target_deviation"]
+        self.rare_shifts: Floats | None = state["rare_shifts"]  # per label
+        self._widening = UNKNOWN | (GAP if any(self.gap_laws) else 0)
+        self._widening |= 0 if self.rare_shifts is None else RARE
+
+    def forecast(self, estimate: Estimate, rows: Rows) -> Forecast:
+        if self.bias is not None:
+            estimate = corrected(estimate, self.bias, rows.segment)
+        mean, ci, pi = estimate
+        own = self._own(pi, rows.segment)
+        if not rows.raised & self._widening:
+            return Forecast(mean, ci, own, [])
+        doubt = np.zeros(len(mean))
+        wider = self._unknown(pi, rows, doubt) + self._gaps(pi, rows) + self._rare(pi, rows, doubt)
+        doubted = doubt.nonzero()[0]
+        values = ci.values.copy()
+        values[doubted] = reshaping.blurred(reshaping.take(ci, doubted), doubt[doubted]).values
+        return Forecast(mean, ci._replace(values=values), own, wider)
+
+    def _own(self, knots: Knots, segment: Ints | None) -> list[Part]:
+        if segment is None:
+            return [Part(_ALL, knots, self.laws[0])]
+        members = [(k, (segment == k).nonzero()[0]) for k in np.unique(segment).tolist()]
+        return [Part(rows, reshaping.take(knots, rows), self.laws[k]) for k, rows in members]
+
+    def _unknown(self, knots: Knots, rows: Rows, doubt: Floats) -> list[Part]:
+        """Rows with a blank or a new label. Adds their doubt about the mean to `doubt`."""
+        parts = []
+        largest = np.zeros(len(doubt))
+        for j, index in rows.flagged(UNKNOWN):
+            blanked = blanked_knots(reshaping.take(knots, index), self.doubt[j])
+            parts.append(Part(index, blanked, self.blank_laws[j]))
+            doubt[index] += self.doubt[j]
+            largest[index] = np.maximum(largest[index], self.doubt[j])
+        several = (doubt - largest > _MATTERS * self.typical_error).nonzero()[0]
+        if len(several):
+            centre = reshaping.centre_and_scale(reshaping.take(knots, several))[0]
+            width = self.target_deviation
+            parts.append(Part(several, around(centre, width, knots.log), self.spread))
+            doubt[several] = np.maximum(np.minimum(doubt[several], width), largest[several])
+        return parts
+
+    def _gaps(self, knots: Knots, rows: Rows) -> list[Part]:
+        return [
+            Part(index, reshaping.take(knots, index), law)
+            for j, index in rows.flagged(GAP & self._widening)
+            if (law := self.gap_laws[j])
+        ]
+
+    def _rare(self, knots: Knots, rows: Rows, doubt: Floats) -> list[Part]:
+        """A rare label widens a row as a mean of so few rows would, and toward their errors."""
+        if self.rare_shifts is None or not rows.raised & RARE:
+            return []
+        index, feature = (rows.flags & RARE).nonzero()
+        label = self.inputs.label_starts[feature] + rows.values[index, feature].astype(np.int64)
+        stretch, up, down = np.ones(len(doubt)), np.zeros(len(doubt)), np.zeros(len(doubt))
+        np.maximum.at(stretch, index, np.sqrt(1 + 1 / self.inputs.label_rows[label]))
+        np.maximum.at(up, index, self.rare_shifts[label])
+        np.minimum.at(down, index, self.rare_shifts[label])
+        doubt += (up - down) / 2
+
+        index = np.unique(index)
+        wide = reshaping.stretched(reshaping.take(knots, index), stretch[index])
+        segment = None if rows.segment is None else rows.segment[index]
+        return [
+            part._replace(rows=index[part.rows])
+            for shift in (up, down)
+            for part in self._own(reshaping.shifted(wide, shift[index]), segment)
+        ]
+
+
+def corrected(estimate: Estimate, bias: Floats, segment: Ints | None) -> Estimate:
+    """The estimate with its measured bias removed, and the doubt about that bias in its CI."""
+    shift, error = bias[np.zeros(len(estimate.mean), np.int64) if segment is None else segment].T
+    estimate = reshaping.moved(estimate, shift)
+    return estimate._replace(ci=reshaping.blurred(estimate.ci, error))
+
+
+def blanked_knots(knots: Knots, doubt: float) -> Knots:
+    """The scale of a row's error when a feature is unknown: its noise, and that feature's part."""
+    centre, scale = reshaping.centre_and_scale(knots)
+    return around(centre, np.hypot(scale, doubt), knots.log)
+
+
+def segments(segment_of: Ints, codes: Floats) -> Ints:
+    """The law of each row, from its label in the `by` column."""
+    return np.take(segment_of, np.where(np.isnan(codes), -2, codes).astype(np.int64))

@@ -1,0 +1,177 @@
+"""Predictors that are linear in the inputs: least squares, its bootstrap, and quantile lines."""
+
+import numpy as np
+
+from app.fitted.knots import LARGEST_LOG, UNIT_SCORES, Estimate, Knots, around
+from app.stats.arrays import Floats, Ints, State, kernel
+
+_LARGEST_STEP = 1e50  # in training ranges; beyond it, squares would overflow
+_UNSUPPORTED = 1e-4
+
+
+class Lines:
+    """Several linear functions of a row, evaluated without building its design matrix.
+
+    `table` has a line per slot: the intercept; for a number, its slope and then its gap; for a
+    label, each code and then an unknown one. A row's result is the sum over the slots it fills.
+    """
+
+    def __init__(self, layout: State, table: Floats) -> None:
+        self._arrays = layout["starts"], layout["centre"], layout["scale"], table
+
+    def __call__(self, x: Floats) -> Floats:
+        return _evaluate(x, *self._arrays)
+
+
+class LeastSquares:
+    def __init__(self, state: State) -> None:
+        # The mean, then factors whose squares add up to the row's leverage.
+        self.lines = Lines(state["layout"], state["table"])
+        # A mark on rare labels, then the factors of the mean's robust variance.
+        self.robust = None if state["robust"] is None else Lines(state["layout"], state["robust"])
+        self.noise: float = state["noise"]
+        self.df: float = state["df"]
+        self.log: bool = state["log"]
+
+    def estimate(self, x: Floats, weight: Floats) -> Estimate:
+        centre, variance = self.moments(x)
+        if not self.log:
+            ci, pi = _intervals(centre, variance, self.noise, weight)
+            return Estimate(centre, Knots(ci, UNIT_SCORES), Knots(pi, UNIT_SCORES))
+        # Cox's interval for the mean of a log-normal, which allows for the estimated variance.
+        noise = self.noise**2 / weight
+        log_mean = centre + noise / 2
+        ci = around(log_mean, np.sqrt(variance + noise**2 / (2 * self.df)), log=True)
+        pi = around(centre, np.sqrt(variance + noise), log=True)
+        return Estimate(np.exp(np.minimum(log_mean, LARGEST_LOG)), ci, pi)
+
+    def moments(self, x: Floats) -> tuple[Floats, Floats]:
+        """The fitted mean and its variance."""
+        mean, variance = _first_and_squares(self.lines(x), self.noise)
+        if self.robust:
+            # A few rows say little of their own noise, so a rare label gets no less than usual.
+            rare, robust = _first_and_squares(self.robust(x), 1.0)
+            variance = np.where(rare > 0, np.maximum(robust, variance), robust)
+        return mean, variance
+
+
+class Resampled:
+    """Each refit's mean is a knot of the CI; with a residual added, it is a knot of the PI."""
+
+    def __init__(self, state: State) -> None:
+        self.fit = LeastSquares(state["fit"])
+        self.changes = Lines(state["fit"]["layout"], state["changes"])  # each refit − the fit
+        self.probe = Lines(state["fit"]["layout"], state["probe"])
+        self.residuals: Floats = state["residuals"]
+        self.scores: Floats = state["scores"]
+        self.student: Floats = state["student"]  # the closed form's quantiles, one per refit
+
+    def estimate(self, x: Floats, weight: Floats) -> Estimate:
+        mean, variance = self.fit.moments(x)
+        ci = self.changes(x)
+        pi = ci + self.residuals / np.sqrt(weight)[:, None]
+        closed = unsupported(self.probe(x)[:, 0], variance / self.fit.noise**2).nonzero()[0]
+        if len(closed):
+            ci[closed] = np.sqrt(variance[closed, None]) * self.student
+            total = variance[closed] + self.fit.noise**2 / weight[closed]
+            pi[closed] = np.sqrt(total[:, None]) * self.student
+        for draws in ci, pi:
+            draws.sort(axis=1)
+            draws += mean[:, None]
+        return Estimate(mean, Knots(ci, self.scores), Knots(pi, self.scores))
+
+
+def unsupported(probe: Floats, leverage: Floats) -> Floats:
+    """Whether some resample held no information on a row: see `app.methods.refits`."""
+    return np.asarray(np.abs(probe) > _UNSUPPORTED * np.sqrt(leverage))
+
+
+class QuantileLines:
+    """Lines for a lower quantile, the median and an upper quantile of the residual."""
+
+    def __init__(self, state: State) -> None:
+        self.fit = LeastSquares(state["fit"])
+        self.lines = Lines(state["fit"]["layout"], state["table"])  # the three, and a rare mark
+        self.scores: Floats = state["scores"]
+        self.usual: Floats = state["usual"]  # the usual distances from the median, down and up
+        self.calibrated: bool = state["calibrated"]
+
+    def estimate(self, x: Floats, weight: Floats) -> Estimate:
+        mean, variance = self.fit.moments(x)
+        # With calibration, doubt about the mean widens a row too.
+        doubt = np.sqrt(variance) if self.calibrated else np.zeros(len(x))
+        least = 0.2 if self.calibrated else 0.0
+        pi = _three_knots(self.lines(x), mean, weight, self.usual, least, doubt * self.scores[-1])
+        return Estimate(mean, around(mean, np.sqrt(variance)), Knots(pi, self.scores))
+
+
+class Given:
+    """The user's own prediction, which is the only input."""
+
+    def __init__(self, state: State) -> None:
+        self.scale: float = state["scale"]
+
+    def estimate(self, x: Floats, weight: Floats) -> Estimate:
+        mean = x[:, 0].copy()
+        return Estimate(mean, around(mean, 0.0), around(mean, self.scale / np.sqrt(weight)))
+
+
+@kernel()
+def _evaluate(x: Floats, starts: Ints, centre: Floats, scale: Floats, table: Floats) -> Floats:
+    found = np.empty((len(x), table.shape[1]))
+    for i in range(len(x)):
+        sums = found[i]
+        for k in range(len(sums)):
+            sums[k] = table[0, k]
+        for j in range(x.shape[1]):
+            slot, amount = starts[j], 1.0
+            if np.isnan(x[i, j]):
+                slot = starts[j + 1] - 1
+            elif scale[j] == 0:  # a label
+                slot += int(x[i, j])
+            else:
+                amount = min(max((x[i, j] - centre[j]) / scale[j], -_LARGEST_STEP), _LARGEST_STEP)
+            line = table[slot]
+            for k in range(len(sums)):
+                sums[k] += amount * line[k]
+    return found
+
+
+@kernel(fastmath={"reassoc"})
+def _first_and_squares(values: Floats, unit: float) -> tuple[Floats, Floats]:
+    first, squares = np.empty(len(values)), np.empty(len(values))
+    for i in range(len(values)):
+        rest, total = values[i, 1:], 0.0
+        for k in range(len(rest)):
+            total += rest[k] * rest[k]
+        first[i], squares[i] = values[i, 0], total * unit**2
+    return first, squares
+
+
+@kernel()
+def _intervals(
+    mean: Floats, variance: Floats, noise: float, weight: Floats
+) -> tuple[Floats, Floats]:
+    ci, pi = np.empty((len(mean), 2)), np.empty((len(mean), 2))
+    for i in range(len(mean)):
+        ci[i, 0] = pi[i, 0] = mean[i]
+        ci[i, 1] = mean[i] + np.sqrt(variance[i])
+        pi[i, 1] = mean[i] + np.sqrt(variance[i] + noise**2 / weight[i])
+    return ci, pi
+
+
+@kernel()
+def _three_knots(
+    lines: Floats, mean: Floats, weight: Floats, usual: Floats, least: float, doubt: Floats
+) -> Floats:
+    """Put the lines in order. Those of a rare label, which collapse, get the usual distances."""
+    knots = np.empty((len(mean), 3))
+    for i in range(len(mean)):
+        low, high = min(lines[i, 0], lines[i, 2]), max(lines[i, 0], lines[i, 2])
+        middle = min(max(lines[i, 1], low), high)
+        share = 1.0 if lines[i, 3] > 0 else least
+        unit = 1 / np.sqrt(weight[i])
+        knots[i, 1] = centre = mean[i] + middle * unit
+        knots[i, 0] = centre - np.hypot(max(middle - low, share * usual[0]) * unit, doubt[i])
+        knots[i, 2] = centre + np.hypot(max(high - middle, share * usual[1]) * unit, doubt[i])
+    return knots

@@ -1,0 +1,82 @@
+"""The bootstrap: refit on resampled rows, add a residual to each refit, take percentiles."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from app.fitted.laws import Observed, observed
+from app.fitted.linear import Resampled, unsupported
+from app.methods.base import Fit, Sample
+from app.methods.draws import draw_scores, spread_residuals
+from app.methods.least_squares import Regression, held_out_by_fold
+from app.methods.refits import Refits, refit_resamples
+from app.schemas.options import TrainOptions
+from app.stats.arrays import Floats
+from app.stats.ranks import tails
+
+LINEAR_RESAMPLES = 400
+
+
+def fit(sample: Sample, options: TrainOptions) -> Fit:
+    if options.learner in ("forest", "boosting"):
+        from app.methods import bootstrap_trees
+
+        return bootstrap_trees.fit(sample, options)
+
+    regression = Regression(sample)
+    resamples = options.resamples or LINEAR_RESAMPLES
+    rng = np.random.default_rng(sample.seed)
+    units = sample.units if sample.clusters is None else sample.clusters
+    refits = refit_resamples(
+        regression.basis, regression.residuals, units, resamples, rng, sample.progress
+    )
+    scores = draw_scores(resamples)
+    state = {
+        "kind": "resampled",
+        "fit": regression.state(),
+        "changes": regression.design.table(regression.to_terms @ refits.changes),
+        "probe": regression.design.table(regression.to_terms @ refits.probe),
+        "residuals": spread_residuals(_full_size_residuals(regression), resamples, rng),
+        "scores": scores,
+        "student": special.stdtrit(regression.error_df, special.ndtr(scores)),
+    }
+    by_fold = []
+    for fold in sample.folds:
+        refit, residuals = regression.refit(fold.train)
+        residuals = residuals * np.sqrt(len(residuals) / refit["df"])
+        own = {"fit": refit, "residuals": spread_residuals(residuals, resamples, rng)}
+        by_fold.append(Resampled(state | own))
+    return regression.finish(
+        Fit(
+            predictor=state,
+            held_out=held_out_by_fold(sample, by_fold),
+            pi_guarantee="Approximate, if the target is linear in the features and its errors, "
+            "of any shape, are spread alike in every row.",
+            ci_guarantee="Approximate, if the target is linear in the features.",
+            pi_law=observed(scores),
+            ci_law=observed(scores),
+            knows_rare_labels=True,
+            card={"coefficients": _coefficients(regression, refits, options.level)},
+        )
+    )
+
+
+def _full_size_residuals(regression: Regression) -> Floats:
+    """A fit pulls toward its own rows, by their leverage. Rows fitted exactly show nothing."""
+    free = 1 - regression.leverage
+    return np.asarray(regression.residuals[free > 1e-6] / np.sqrt(free[free > 1e-6]))
+
+
+def _coefficients(regression: Regression, refits: Refits, level: float) -> list[dict[str, Any]]:
+    estimates = regression.design.in_users_units(regression.coefficients)
+    to_users = regression.design.in_users_units(regression.to_terms)
+    described = regression.describe(estimates, regression.standard_errors(), level)
+    directions = to_users / np.abs(to_users).max(axis=1, keepdims=True)
+    closed = unsupported(directions @ refits.probe[:, 0], (directions**2).sum(axis=1))
+    for k in np.flatnonzero(~closed):
+        changes = np.sort(to_users[k] @ refits.changes)
+        lower, upper = (estimates[k] + Observed(changes).quantile(share) for share in tails(level))
+        error = np.hypot.reduce(changes - changes.mean()) / np.sqrt(len(changes) - 1)
+        described[k] |= {"std_error": error, "lower": lower, "upper": upper}
+    return described

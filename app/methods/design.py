@@ -1,0 +1,160 @@
+"""The terms of a linear model: which there are, which are redundant, and their users' units."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from app.errors import Invalid
+from app.fitted.inputs import MISSING_LABEL, RARE_ROWS
+from app.fitted.linear import Lines
+from app.methods.base import Sample
+from app.stats.arrays import Floats, Ints, chunks
+
+MAX_TERMS = 2000
+MAX_CELLS = 200_000_000
+# A term is redundant when the earlier ones leave less than this share of it. NIST's Filip
+# problem, which has full rank, leaves about 5e-8.
+RANK_TOLERANCE = 1e-10
+
+
+class Term(NamedTuple):
+    name: str
+    input: int  # -1 for the intercept
+    slot: int
+    share: float = 0.0  # of the rows, for a label's term
+
+
+class Design:
+    """Numbers are centred and scaled, a gap is the median and an indicator, labels are dummies."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        counts = sample.label_counts
+        self.starts = np.cumsum([1, *np.where(counts > 0, counts + 1, 2)])
+        self.centre, self.scale = np.zeros(len(counts)), np.zeros(len(counts))
+        self.rare = np.zeros((self.starts[-1], 1))  # marks the slots of rare labels
+        self.layout = {"starts": self.starts, "centre": self.centre, "scale": self.scale}
+        self.terms = [Term("intercept", -1, 0)]
+        for j, labels in enumerate(sample.labels):
+            self.terms += self._label_terms(j) if labels else self._number_terms(j)
+        self.redundant: list[Term] = []
+        self._check_size()
+
+    def reduce(self, y: Floats) -> tuple[Floats, Floats]:
+        """Drop redundant terms. Returns the weighted least-squares problem in a few rows.
+
+        It has the same solution and sum of squares as the whole one, and is built piece by piece.
+        """
+        lines, root = self._lines(np.eye(len(self.terms))), np.sqrt(self.sample.weight)[:, None]
+        triangle = np.empty((0, len(self.terms) + 1))
+        for piece in chunks(len(y), 2048 + 8 * len(self.terms)):
+            rows = np.column_stack([lines(self.sample.x[piece]), y[piece]]) * root[piece]
+            triangle = _triangle(np.vstack([triangle, rows]))
+        kept = _independent(triangle[:, :-1], self._tolerances())
+        self._check_rows(len(kept))
+        self.redundant = [term for k, term in enumerate(self.terms) if k not in kept]
+        self.terms = [self.terms[k] for k in kept]
+        triangle = _triangle(triangle[:, [*kept, -1]])
+        return triangle[:, :-1], triangle[:, -1]
+
+    def evaluate(self, coefficients: Floats) -> Floats:
+        """The training rows' values of functions given as (terms, functions) coefficients."""
+        return self._lines(coefficients)(self.sample.x)
+
+    def table(self, coefficients: Floats) -> Floats:
+        """The `Lines` table of functions that are given as (terms, functions) coefficients."""
+        table = np.zeros((self.starts[-1], coefficients.shape[1]))
+        for term, line in zip(self.terms, coefficients, strict=True):
+            table[term.slot] = line
+            if term.share:  # an unknown label counts as an average one
+                table[self.starts[term.input + 1] - 1] += term.share * line
+        return table
+
+    def in_users_units(self, coefficients: Floats) -> Floats:
+        """Undo the centring and scaling of (terms, ...) coefficients."""
+        found = coefficients.copy()
+        for k, term in enumerate(self.terms):
+            if self._is_slope(term):
+                found[k] /= self.scale[term.input]
+                found[0] -= found[k] * self.centre[term.input]
+        return found
+
+    def idle_inputs(self) -> list[int]:
+        return sorted(set(range(len(self.scale))) - {term.input for term in self.terms})
+
+    def _lines(self, coefficients: Floats) -> Lines:
+        return Lines(self.layout, self.table(coefficients))
+
+    def _number_terms(self, j: int) -> list[Term]:
+        cells, name, slot = self.sample.x[:, j], self.sample.names[j], self.starts[j]
+        known = cells[~np.isnan(cells)]
+        self.centre[j] = np.median(known)
+        self.scale[j] = np.abs(known - self.centre[j]).max() or 1.0
+        gap = [Term(f"{name}[{MISSING_LABEL}]", j, slot + 1)] if len(known) < len(cells) else []
+        return [Term(name, j, slot), *gap]
+
+    def _label_terms(self, j: int) -> list[Term]:
+        labels, name, slot = self.sample.labels[j], self.sample.names[j], self.starts[j]
+        codes = self.sample.x[:, j].astype(np.int64)
+        counts = np.bincount(codes, minlength=len(labels))
+        self.rare[slot : slot + len(labels), 0] = self._independent_rows(codes, counts) < RARE_ROWS
+        return [
+            Term(f"{name}[{labels[code]}]", j, slot + code, counts[code] / len(codes))
+            for code in np.flatnonzero(counts)[1:]
+        ]
+
+    def _independent_rows(self, codes: Ints, counts: Ints) -> Ints:
+        if self.sample.clusters is None:
+            return counts
+        pairs = np.unique(self.sample.clusters * len(counts) + codes)
+        return np.bincount(pairs % len(counts), minlength=len(counts))
+
+    def _is_slope(self, term: Term) -> bool:
+        j = term.input
+        return bool(j >= 0 and self.scale[j] and term.slot == self.starts[j])
+
+    def _tolerances(self) -> Floats:
+        """A number far from 0 has lost digits, and its rounding must not pass for information."""
+        lost = [
+            abs(self.centre[term.input]) / self.scale[term.input] if self._is_slope(term) else 0
+            for term in self.terms
+        ]
+        return np.clip(100 * np.finfo(float).eps * np.array(lost), RANK_TOLERANCE, 1e-3)
+
+    def _check_size(self) -> None:
+        most = min(MAX_TERMS, MAX_CELLS // len(self.sample.y))
+        if len(self.terms) > most:
+            raise Invalid(
+                "too_many_terms",
+                f"The features make {len(self.terms)} terms, one per number or label, and a linear "
+                f"method takes {most} at this many rows. Use method 'auto', or fewer features.",
+            )
+
+    def _check_rows(self, rank: int) -> None:
+        sample = self.sample
+        rows = len(sample.y) if sample.clusters is not None else int(sample.units.max()) + 1
+        if rows <= rank:
+            raise Invalid(
+                "too_few_rows",
+                f"A linear model with {len(self.terms)} terms needs {len(self.terms) + 1} rows "
+                f"that differ, and there are {rows}. Send more rows, or use fewer features.",
+                rows_needed=len(self.terms) + 1,
+            )
+
+
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(linalg.qr(matrix, mode="raw", check_finite=False)[1])
+
+
+def _independent(matrix: Floats, tolerances: Floats) -> list[int]:
+    """The columns that earlier ones do not explain, so that the user's order decides."""
+    basis, kept = np.empty(matrix.shape[::-1]), list[int]()
+    for k, column in enumerate(matrix.T):
+        earlier, rest = basis[: len(kept)], column
+        for _ in range(2):  # the second pass removes the rounding of the first
+            rest = rest - (earlier @ rest) @ earlier
+        if np.linalg.norm(rest) > tolerances[k] * np.linalg.norm(column):
+            basis[len(kept)] = rest / np.linalg.norm(rest)
+            kept.append(k)
+    return kept

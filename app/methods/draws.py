@@ -1,0 +1,21 @@
+"""How a bootstrap's refits and residuals become a distribution, for every learner."""
+
+from fractions import Fraction
+
+import numpy as np
+from scipy import special
+
+from app.fitted.laws import Observed
+from app.stats.arrays import Floats
+
+
+def draw_scores(resamples: int) -> Floats:
+    """The positions of sorted draws. As a law's table, they make each bound an order statistic."""
+    return np.asarray(special.ndtri(np.arange(1, resamples + 1) / (resamples + 1)))
+
+
+def spread_residuals(residuals: Floats, resamples: int, rng: np.random.Generator) -> Floats:
+    """One residual per refit, evenly spaced: random ones would fix their luck in the model."""
+    law = Observed(np.sort(residuals))
+    shares = (Fraction(b, resamples + 1) for b in range(1, resamples + 1))
+    return rng.permutation([law.quantile(share) for share in shares])

@@ -1,0 +1,151 @@
+"""The least-squares fit that the linear methods share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+from scipy import linalg, sparse, special
+from statsmodels.regression.linear_model import OLS
+
+from app.fitted.knots import Estimate
+from app.fitted.predictors import Predictor
+from app.methods.base import Fit, HeldOut, Sample
+from app.methods.design import Design
+from app.methods.flexible.held_out import by_fold
+from app.stats.arrays import Floats, Ints, State
+
+_NO_INFORMATION = 1e-9  # as a share of what all rows hold
+
+
+class Regression:
+    """A fit by statsmodels. Refits work on its orthonormal basis, where they are well conditioned.
+
+    `errors="robust"` gives HC3 errors. With groups or time, errors are always cluster-robust.
+    """
+
+    def __init__(
+        self, sample: Sample, errors: Literal["plain", "robust"] = "plain", log: bool = False
+    ) -> None:
+        self.sample, self.log = sample, log
+        self.design = Design(sample)
+        self.y = np.log(sample.y) if log else sample.y
+        offset = float(np.median(self.y))  # taken out, so that it costs no digits
+        triangle, reduced_y = self.design.reduce(self.y - offset)
+        self.coefficients = OLS(reduced_y, triangle, hasconst=False).fit().params.copy()
+        self.to_terms = linalg.solve_triangular(triangle[:-1], np.eye(triangle.shape[1]))
+        root = np.sqrt(sample.weight)
+        self.basis = self.design.evaluate(self.to_terms)  # orthonormal, once weighted
+        self.basis *= root[:, None]
+        fitted = self.design.evaluate(self.coefficients[:, None])[:, 0]
+        self.residuals = (self.y - offset - fitted) * root
+        self.coefficients[0] += offset
+        self.leverage = np.einsum("ij,ij->i", self.basis, self.basis)
+        self.df = self.error_df = len(self.y) - len(self.coefficients)
+        self.noise = self._noise(self.residuals, self.df)
+
+        self.robust = None  # a square root of the coefficients' robust covariance
+        if sample.clusters is not None:
+            scores = cluster_sums(self.basis, self.residuals, sample.clusters)
+            self.robust = self.to_terms @ square_root(scores)
+            self.error_df = min(self.df, int(sample.clusters.max()))
+        elif errors == "robust":
+            self.robust = self._hc3_errors()
+
+    def state(self) -> State:
+        return self._state(self.coefficients, self.to_terms, self.noise, self.df, self.robust)
+
+    def refit(self, rows: Ints) -> tuple[State, Floats]:
+        """The fit on some rows only, and their weighted residuals from it."""
+        basis = self.basis[rows]
+        information, directions = np.linalg.eigh(basis.T @ basis)
+        known = information > _NO_INFORMATION
+        root = directions[:, known] / np.sqrt(information[known])
+        change = root @ (root.T @ (self.residuals[rows] @ basis))
+        residuals, df = self.residuals[rows] - basis @ change, len(rows) - int(known.sum())
+        noise = self._noise(residuals, df) if df else self.noise
+        coefficients = self.coefficients + self.to_terms @ change
+        return self._state(coefficients, self.to_terms @ root, noise, max(df, 1), None), residuals
+
+    def finish(self, fit: Fit) -> Fit:
+        """Add what the design found redundant."""
+        names = [term.name for term in self.design.redundant]
+        return replace(fit, redundant=names, idle=self.design.idle_inputs())
+
+    def standard_errors(self, root: Floats | None = None) -> Floats:
+        """In users' units, from a square root of a covariance: by default, this fit's."""
+        if root is None:
+            root = self.noise * self.to_terms if self.robust is None else self.robust
+        return np.asarray(np.hypot.reduce(self.design.in_users_units(root), axis=1, initial=0))
+
+    def describe(self, estimates: Floats, errors: Floats, level: float) -> list[dict[str, Any]]:
+        """Coefficients for the card, with Student's bounds."""
+        margins = errors * -special.stdtrit(self.error_df, (1 - level) / 2)
+        return [
+            {"name": term.name, "estimate": b, "std_error": e, "lower": b - m, "upper": b + m}
+            for term, b, e, m in zip(self.design.terms, estimates, errors, margins, strict=True)
+        ]
+
+    def _state(
+        self, coefficients: Floats, root: Floats, noise: float, df: int, robust: Floats | None
+    ) -> State:
+        design = self.design
+        return {
+            "kind": "least_squares",
+            "layout": design.layout,
+            "table": design.table(np.column_stack([coefficients, root])),
+            "robust": None if robust is None else np.hstack([design.rare, design.table(robust)]),
+            "noise": noise,
+            "df": float(df),
+            "log": self.log,
+        }
+
+    def _noise(self, residuals: Floats, df: int) -> float:
+        """Never below the rounding of the targets, so that an exact fit holds its outcomes."""
+        rounding = 8 * np.spacing(np.abs(self.y).max())
+        return float(max(linalg.norm(residuals) / np.sqrt(df), rounding, 1e-150))
+
+    def _hc3_errors(self) -> Floats:
+        # A row that is fitted exactly shows nothing of its noise, so it gets the usual one.
+        free = 1 - self.leverage
+        errors = np.where(free > 1e-6, self.residuals / np.maximum(free, 1e-6), self.noise)
+        return self.to_terms @ square_root(self.basis * errors[:, None])
+
+
+def cluster_sums(rows: Floats, errors: Floats, clusters: Ints) -> Floats:
+    """Each cluster's sum of rows times errors, with the usual correction for few clusters."""
+    count = clusters.max() + 1
+    sums = sparse.coo_array((errors, (clusters, np.arange(len(rows))))) @ rows
+    correction = count / (count - 1) * (len(rows) - 1) / (len(rows) - rows.shape[1])
+    return np.asarray(sums * np.sqrt(correction))
+
+
+def square_root(scores: Floats) -> Floats:
+    """A square matrix that, times its transpose, gives the scores' cross products."""
+    variances, directions = np.linalg.eigh(scores.T @ scores)
+    return np.asarray(directions * np.sqrt(np.maximum(variances, 0)))
+
+
+def held_out_by_fold(sample: Sample, predictors: Sequence[Predictor]) -> HeldOut:
+    pairs = zip(predictors, sample.folds, strict=True)
+    return by_fold(sample, [_Unaware(predictor, sample, fold.train) for predictor, fold in pairs])
+
+
+class _Unaware:
+    """A fold's predictor, to which a label that its rows lack is unknown."""
+
+    def __init__(self, predictor: Predictor, sample: Sample, rows: Ints) -> None:
+        self.predictor = predictor
+        self.absent = {}
+        for j in np.flatnonzero(sample.label_counts):
+            counts = np.bincount(
+                sample.x[rows, j].astype(np.int64), minlength=len(sample.labels[j])
+            )
+            if not counts.all():
+                self.absent[j] = np.flatnonzero(counts == 0)
+
+    def estimate(self, x: Floats, weight: Floats) -> Estimate:
+        x = x.copy()
+        for j, codes in self.absent.items():
+            x[np.isin(x[:, j], codes), j] = np.nan
+        return self.predictor.estimate(x, weight)

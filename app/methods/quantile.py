@@ -1,0 +1,85 @@
+"""Linear quantile regression for the PI; least squares with robust errors for the mean."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from app.fitted.laws import NORMAL, student
+from app.fitted.linear import QuantileLines
+from app.methods.base import Fit, Sample
+from app.methods.least_squares import Regression, cluster_sums, held_out_by_fold, square_root
+from app.methods.pinball import fit_quantile
+from app.schemas.options import TrainOptions
+from app.stats.arrays import Floats, Ints, State
+from app.stats.ranks import HALF, tails
+
+_FOLD_ROWS = 20_000  # more would not change a fold's errors, only its time
+
+
+def fit(sample: Sample, options: TrainOptions) -> Fit:
+    regression = Regression(sample, errors="robust")
+    lower, upper = tails(options.level)
+    shares = [float(share) for share in (lower, HALF, upper)]
+    calibrated = options.calibrate is not False
+    # The lines are fitted to weighted residuals: with equal weights, the same as to the target.
+    design = regression.basis / np.sqrt(sample.weight)[:, None]
+
+    def fit_lines(mean: State, rows: Ints | slice, residuals: Floats) -> tuple[State, Floats]:
+        part = design[rows]
+        lines = np.column_stack([fit_quantile(part, residuals, share) for share in shares])
+        table = regression.design.table(regression.to_terms @ lines)
+        state = {
+            "kind": "quantile_lines",
+            "fit": mean,
+            "table": np.hstack([table, regression.design.rare]),
+            "scores": np.array([NORMAL.quantile(lower), 0.0, NORMAL.quantile(upper)]),
+            "usual": np.maximum(np.diff(np.quantile(residuals, shares)), 0.01 * mean["noise"]),
+            "calibrated": calibrated,
+        }
+        return state, lines
+
+    state, lines = fit_lines(regression.state(), slice(None), regression.residuals)
+    rng = np.random.default_rng(sample.seed)
+    by_fold = []
+    for k, fold in enumerate(sample.folds, 1):
+        sample.progress(k / (len(sample.folds) + 1))
+        mean, residuals = regression.refit(fold.train)
+        some = rng.permutation(len(residuals))[:_FOLD_ROWS]
+        by_fold.append(QuantileLines(fit_lines(mean, fold.train[some], residuals[some])[0]))
+
+    coefficients = [
+        entry | {"quantile": share}
+        for share, line in zip(shares, lines.T, strict=True)
+        for entry in _coefficients(regression, design, line, share, options.level)
+    ]
+    return regression.finish(
+        Fit(
+            predictor=state,
+            held_out=held_out_by_fold(sample, by_fold),
+            pi_guarantee="None: these are the fitted quantiles, which tend to cover too little.",
+            ci_guarantee="Approximate, if the mean is linear in the features; noise may vary.",
+            pi_law=None if calibrated else student(),
+            ci_law=student(regression.error_df),
+            card={"coefficients": coefficients},
+        )
+    )
+
+
+def _coefficients(
+    regression: Regression, design: Floats, line: Floats, share: float, level: float
+) -> list[dict[str, Any]]:
+    """With Powell's sandwich errors, which weigh each row by the density at its quantile."""
+    misses = regression.residuals - design @ line
+    spread = float(np.subtract(*np.quantile(misses, [0.75, 0.25]))) / 1.349
+    tail = 1 + abs(special.ndtri(max(min(share, 1 - share), 1e-9))) / 2
+    width = max(spread, 0.01 * regression.noise) * tail * len(misses) ** (-1 / 3)
+    density = np.exp(-(np.clip(misses / width, -30, 30) ** 2) / 2) / np.sqrt(2 * np.pi)
+    bread = np.linalg.pinv((design * density[:, None]).T @ design, hermitian=True) * width
+    if regression.sample.clusters is None:
+        scores = design * np.sqrt(share * (1 - share))
+    else:
+        scores = cluster_sums(design, share - (misses < 0), regression.sample.clusters)
+    errors = regression.standard_errors(regression.to_terms @ bread @ square_root(scores))
+    estimates = regression.coefficients + regression.to_terms @ line
+    return regression.describe(regression.design.in_users_units(estimates), errors, level)

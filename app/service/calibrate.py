@@ -1,0 +1,155 @@
+"""A trial's errors become a calibration: see `app.fitted.calibration` for how it is applied."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from app.fitted.calibration import corrected
+from app.fitted.inputs import GAP, RARE, RARE_ROWS, Inputs
+from app.fitted.knots import Estimate
+from app.fitted.laws import NORMAL, Student, observed
+from app.fitted.outcomes import Outcomes
+from app.fitted.predictors import Predictor
+from app.fitted.reshaping import centre_and_scale
+from app.service.trial import Errors, Trial
+from app.stats.arrays import Floats, Ints, State
+from app.stats.extremes import extreme_rows
+from app.stats.ranks import tails
+from app.stats.scores import members, normal_scores, root_mean_square, share_bounds
+
+_BLANKED_CELLS = 20_000  # rows to blank, over all features
+_BLANK_MARGIN = 1.05  # blank laws come from fewer rows, and may meet rows unlike the rest
+_SMALL_TABLE = 2000
+
+
+def calibrate(
+    trial: Trial,
+    inputs: Inputs,
+    predictor: Predictor,
+    outcomes: Outcomes,
+    level: float,
+    rng: np.random.Generator,
+    law: State | None = None,
+    biased: bool = False,
+) -> tuple[State, Errors]:
+    """`law` is the fit's own law of positions, where it has one that holds."""
+    bias = None
+    if biased:
+        trial, bias = _remove_bias(trial)
+    trial = replace(trial, y=outcomes.smooth(trial.y, rng))
+    errors = trial.errors()
+    state = {
+        "laws": [law] if law else _measured_laws(trial, errors, level),
+        "bias": bias,
+        "gap_laws": _gap_laws(trial, errors),
+        **_blank_laws(trial, errors, inputs, level, rng),
+        **_spread_law(trial, inputs, predictor, 0.0 if bias is None else bias[0, 0]),
+    }
+    return state, errors
+
+
+def rare_shifts(trial: Trial, errors: Errors, inputs: Inputs) -> Floats:
+    """Per rare label, its rows' average miss, where they miss one way by more than chance."""
+    shifts = np.zeros(len(inputs.label_rows))
+    if flagged := trial.rows.flagged(RARE):
+        scores = normal_scores(errors.positions)
+        for j, rows in flagged:
+            labels = inputs.label_starts[j] + trial.rows.values[rows, j].astype(np.int64)
+            found, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+            plain = np.abs(np.bincount(codes, scores[rows])) > 2 * np.sqrt(counts)
+            shifts[found] = plain * np.bincount(codes, errors.miss[rows]) / counts
+    return shifts
+
+
+def _remove_bias(trial: Trial) -> tuple[Trial, Floats]:
+    """The trial with corrected estimates, and each law's shift with its standard error."""
+    errors = trial.errors()
+    misses = trial.y / errors.mean - 1 if errors.log else trial.y - errors.mean
+    weight = trial.rows.weight.copy()
+    weight[extreme_rows(misses)] = 0  # one mistyped outcome must not move every mean
+    clusters = np.arange(len(weight)) if trial.clusters is None else trial.clusters
+    bias = np.array([_average(misses[k], weight[k], clusters[k]) for k in _rows_per_law(trial)])
+    if errors.log:
+        bias = np.column_stack([np.log1p(bias[:, 0]), bias[:, 1] / (1 + bias[:, 0])])
+
+    def estimate(index: Ints, values: Floats) -> Estimate:
+        return corrected(trial.estimate(index, values), bias, trial.rows.take(index).segment)
+
+    return replace(trial, estimate=estimate), bias
+
+
+def _measured_laws(trial: Trial, errors: Errors, level: float) -> list[State]:
+    """The pooled law, then each segment's."""
+    margin = _few_clusters_margin(trial, level)
+    return [observed(_widened(errors.positions[rows], margin)) for rows in _rows_per_law(trial)]
+
+
+def _blank_laws(
+    trial: Trial, errors: Errors, inputs: Inputs, level: float, rng: np.random.Generator
+) -> State:
+    """Per feature, the errors when its value is unknown."""
+    features = len(inputs.columns)
+    count = np.clip(_BLANKED_CELLS // features, 200, _SMALL_TABLE)
+    index = np.sort(rng.permutation(len(trial.y))[:count])
+    margin = _BLANK_MARGIN * _few_clusters_margin(trial, level)
+    laws, doubt = [], np.zeros(features)
+    for j in range(features):
+        blanked = trial.errors(index, blank=(j, inputs.blank(j)))
+        doubt[j] = root_mean_square(blanked.centre - errors.centre[index])
+        scale = np.maximum(np.hypot(blanked.scale, doubt[j]), 1e-150)
+        laws.append(observed(_widened(blanked.miss / scale, margin)))
+    return {"blank_laws": laws, "doubt": doubt, "typical_error": float(np.median(errors.scale))}
+
+
+def _spread_law(trial: Trial, inputs: Inputs, predictor: Predictor, shift: float) -> State:
+    """The targets' own spread, about the estimate for a row whose every feature is unknown."""
+    nothing = np.array([[inputs.blank(j) for j in range(len(inputs.columns))]])
+    knots = predictor.estimate(inputs.expand(nothing), np.ones(1)).pi
+    y = np.log(trial.y) if knots.log else trial.y
+    deviation = root_mean_square(y - y.mean()) or 1e-150
+    positions = (y - centre_and_scale(knots)[0] - shift) / deviation
+    return {"spread": observed(positions, _SMALL_TABLE), "target_deviation": deviation}
+
+
+def _gap_laws(trial: Trial, errors: Errors) -> list[State | None]:
+    """Where rows with a gap in a feature plainly miss more than others do, their own law."""
+    laws: list[State | None] = [None] * trial.rows.values.shape[1]
+    low, high = np.quantile(errors.positions, [0.1, 0.9])
+    for j, rows in trial.rows.flagged(GAP):
+        positions = errors.positions[rows]
+        misses = int(((positions < low) | (positions > high)).sum())
+        if len(rows) >= RARE_ROWS and share_bounds(misses, len(rows), 0.98)[0] > 0.2:
+            laws[j] = observed(positions, _SMALL_TABLE)
+    return laws
+
+
+def _rows_per_law(trial: Trial) -> list[Ints]:
+    everything, segment = np.arange(len(trial.y)), trial.rows.segment
+    if segment is None:
+        return [everything]
+    return [everything, *(rows for rows in members(segment) if segment[rows[0]])]
+
+
+def _average(values: Floats, weight: Floats, clusters: Ints) -> tuple[float, float]:
+    """A weighted mean and its cluster-robust error, enlarged as Student's t is."""
+    weight = weight / (weight.sum() or 1)
+    mean = float(weight @ values)
+    sums = np.bincount(np.unique(clusters, return_inverse=True)[1], weight * (values - mean))
+    df = max(len(sums) - 1, 1)
+    error = root_mean_square(sums) * len(sums) / np.sqrt(df)
+    return mean, float(error * _student_margin(df, 0.95))
+
+
+def _few_clusters_margin(trial: Trial, level: float) -> float:
+    """Related rows tell less than their count suggests."""
+    if trial.clusters is None:
+        return 1.0
+    return _student_margin(max(len(np.unique(trial.clusters)) - 1, 2), max(level, 0.5))
+
+
+def _student_margin(df: int, level: float) -> float:
+    return Student(df).quantile(tails(level)[0]) / NORMAL.quantile(tails(level)[0])
+
+
+def _widened(positions: Floats, factor: float) -> Floats:
+    return np.asarray(positions + (factor - 1) * (positions - np.median(positions)))

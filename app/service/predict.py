@@ -1,0 +1,55 @@
+"""Predict: a mean, its confidence interval and a prediction interval for each row."""
+
+from typing import Any, NamedTuple
+
+from app.errors import Notice, TooLarge
+from app.fitted.questions import ask
+from app.registry import Registry
+from app.schemas.options import PredictOptions
+from app.service.cautions import cautions
+from app.tables import Table
+
+MAX_REPLY_NUMBERS = 50_000_000
+
+
+class Prediction(NamedTuple):
+    model: str
+    version: int
+    method: str
+    level: float
+    columns: dict[str, Any]  # arrays of numbers; the `id` is a list
+    warnings: list[Notice]
+
+    def as_table(self) -> dict[str, Any]:
+        """The columns, and each row's warning codes."""
+        rows_of: dict[str, set[int]] = {}
+        for notice in self.warnings:
+            rows_of.setdefault(notice.code, set()).update(notice.rows)
+        codes = [""] * len(self.columns["mean"])
+        for code, rows in rows_of.items():
+            for row in rows:
+                codes[row] = f"{codes[row]};{code}" if codes[row] else code
+        return self.columns | {"warnings": codes}
+
+
+def predict(registry: Registry, table: Table, options: PredictOptions) -> Prediction:
+    name, version, model = registry.load(options.model)
+    question = ask(
+        options.level or model.level,
+        tuple(options.levels or ()),
+        tuple(options.quantiles or ()),
+        tuple(options.thresholds or ()),
+    )
+    if len(table) * len(question.names) > MAX_REPLY_NUMBERS:
+        raise TooLarge(
+            "reply_too_large",
+            f"The reply would hold more than {MAX_REPLY_NUMBERS:,} numbers. "
+            "Send fewer rows at a time, or ask for fewer levels, quantiles and thresholds.",
+        )
+    rows = model.read(table)
+    columns: dict[str, Any] = {}
+    if model.id and (found := table.find(model.id)):
+        columns[model.id] = table.cells(found)
+    columns.update(zip(question.names, model.answer(rows, question), strict=True))
+    warnings = cautions(model, rows, question)
+    return Prediction(name, version, model.method, question.level, columns, warnings)

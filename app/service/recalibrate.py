@@ -1,0 +1,94 @@
+"""Recalibrate: a new version with the same fit, and bias and widths from fresh outcomes."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from app.errors import Invalid, Notice
+from app.fitted.model import Model, check_reach
+from app.fitted.questions import ask
+from app.registry import Registry
+from app.schemas.options import RecalibrateOptions
+from app.service import card, checks
+from app.service.calibrate import calibrate
+from app.service.segments import NO_SEGMENTS, find_segments
+from app.service.selection import read_column
+from app.service.targets import Targets, check_possible, read_targets
+from app.service.trial import Trial
+from app.stats.hashing import hash_rows, overlap, remember
+from app.tables import Table
+
+_MOSTLY = 0.5
+_TOLERATED = 0.05  # of training rows, where they cannot all be named and left out
+
+
+def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -> dict[str, Any]:
+    name, version, old = registry.load(options.model)
+    old_card = registry.card(f"{name}@{version}")
+    targets = _fresh_targets(old, table)
+    log = old_card["options"].get("transform") == "log"
+    check_possible(targets, old.state["floor"], old.state["ceiling"], log)
+    check_reach(len(targets.y), ask(old.level))
+
+    by = options.by or (old.calibration.by and old.calibration.by.name)
+    segments = NO_SEGMENTS
+    if by:
+        column = table.infer(table.require(by, "option 'by'"), "category")
+        if column.name == table.find(old.target.name):
+            raise Invalid("conflicting_options", "'by' cannot be the target.", option="by")
+        labels = read_column(table, column, targets.numbers)
+        segments = find_segments(column, labels, targets.numbers, old.level)
+    values, weight, _ = old.read_values(table, targets.numbers, segmented=False)
+    hashes = hash_rows(*values.T, targets.y)
+    rows = old.rows(values, weight, segments.of_row)
+    trial = Trial(
+        rows,
+        targets.y,
+        lambda index, values: old.predictor.estimate(old.inputs.expand(values), rows.weight[index]),
+    )
+
+    outcomes = old.outcomes.confirmed_by(targets.y)
+    rng = np.random.default_rng(old_card["options"]["seed"])
+    calibration, _ = calibrate(
+        trial, old.inputs, old.predictor, outcomes, old.level, rng, biased=True
+    )
+    state = old.state | {
+        "calibration": old.state["calibration"] | calibration | segments.state,
+        "outcomes": asdict(outcomes),
+        "calibrated_on": remember(hashes),
+    }
+    notices = targets.notices + segments.notices + checks.extreme_values(targets)
+    where = f"in each large segment of '{by}'" if by else "on average"
+    guarantee = f"Holds its level {where}, over new rows drawn like those it was recalibrated on."
+    changes = {
+        "options": old_card["options"] | ({"by": by} if by else {}),
+        "rows": {"received": len(table), "used": len(targets.y)},
+        "recalibrated_from": version,
+        **card.describe_calibration(Model(state), trial, calibrated=True),
+        "guarantee": old_card["guarantee"] | {"pi": guarantee},
+        "warnings": [notice.summary() for notice in notices],
+    }
+    kept = {
+        k: v for k, v in old_card.items() if k not in ("model", "version", "created_at", "aliases")
+    }
+    return registry.publish(name, card.plain(kept | changes), state)
+
+
+def _fresh_targets(model: Model, table: Table) -> Targets:
+    """The rows that have an outcome and were not trained on."""
+    targets = read_targets(table, model.target)
+    values = model.read_values(table, targets.numbers, segmented=False)[0]
+    found = overlap(model.state["trained_on"], hash_rows(*values.T, targets.y))
+    if found is None:
+        return targets
+    if found.share > (_MOSTLY if found.complete else _TOLERATED):
+        raise Invalid(
+            "training_rows",
+            f"About {found.share:.0%} of these rows are the model's training rows, on which its "
+            "errors are too small. Send only rows that it has not seen.",
+        )
+    message = "Rows that the model was trained on were left out."
+    notice = Notice("training_rows", message, None, targets.numbers[found.rows].tolist())
+    y, numbers = np.delete(targets.y, found.rows), np.delete(targets.numbers, found.rows)
+    return Targets(targets.column, y, numbers, [*targets.notices, notice])

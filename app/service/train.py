@@ -1,0 +1,178 @@
+"""Train: a table becomes a model's state and its card. Runs only in a fitting process."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from app.errors import Notice
+from app.fitted.inputs import Inputs
+from app.fitted.model import Model, check_reach
+from app.fitted.outcomes import Outcomes
+from app.fitted.predictors import load_predictor
+from app.fitted.questions import ask
+from app.fitted.rows import Rows
+from app.methods.base import Fit, Sample
+from app.schemas.methods import METHODS
+from app.schemas.options import TrainOptions
+from app.service import calibrate, card, checks
+from app.service.segments import NO_SEGMENTS, Segments, find_segments
+from app.service.selection import Features
+from app.service.training_set import TrainingSet, read_training_set
+from app.service.trial import Trial
+from app.stats.arrays import State
+from app.stats.hashing import hash_rows, remember
+from app.tables import Table
+
+Progress = Callable[[float], None]
+
+
+class Draft(NamedTuple):
+    card: dict[str, Any]  # lacks what the registry gives: name, version, time and aliases
+    state: State
+
+
+def train(
+    table: Table, options: TrainOptions, progress: Progress = lambda share: None, threads: int = 1
+) -> Draft:
+    data = read_training_set(table, options)
+    options, notices = _settle_method(options, data)
+    progress(0.05)
+    features, inputs, fit = _fit(data, data.features, options, progress, threads)
+    progress(0.9)
+
+    rng = np.random.default_rng(options.seed)
+    learns_outcomes = METHODS[options.method].learns_outcomes and options.calibrate is not False
+    outcomes = Outcomes.learn(data.targets.y) if learns_outcomes else Outcomes()
+    trial, segments = _trial(data, features, inputs, fit, options.level)
+    calibrated = fit.pi_law is None or data.is_structured
+    calibration, errors = calibrate.calibrate(
+        trial,
+        inputs,
+        load_predictor(fit.predictor),
+        outcomes,
+        options.level,
+        rng,
+        law=None if calibrated else fit.pi_law,
+        biased=fit.biased,
+    )
+    shifts = None if fit.knows_rare_labels else calibrate.rare_shifts(trial, errors, inputs)
+    state = {
+        "method": options.method,
+        "level": options.level,
+        "floor": options.floor,
+        "ceiling": options.ceiling,
+        "id": data.roles.get("id"),
+        "target": asdict(data.targets.column),
+        "weight": data.weight_column and asdict(data.weight_column),
+        "weight_unit": data.weight_unit,
+        "needs_every_value": "prediction" in data.roles,
+        "inputs": inputs.state,
+        "predictor": fit.predictor,
+        "ci_law": fit.ci_law,
+        "calibration": calibration | segments.state | {"rare_shifts": shifts},
+        "learns_outcomes": learns_outcomes,
+        "outcomes": asdict(outcomes),
+        "trained_on": remember(hash_rows(*features.values.T, data.targets.y)),
+        "calibrated_on": None,
+    }
+    model = Model(state)
+    if model.support is not None:
+        check_reach(model.support, ask(options.level))
+
+    notices += data.targets.notices + segments.notices + checks.extreme_values(data.targets)
+    notices += checks.duplicate_rows(data.targets, data.structure.copies)
+    if not model.needs_every_value:
+        notices += checks.target_copies(data.targets, features)
+    if data.structure.clusters is None:
+        notices += checks.ordered_rows(trial.y, errors.positions)
+    pi_guarantee = fit.pi_guarantee
+    if calibrated and not fit.biased:
+        pi_guarantee = card.calibrated_guarantee(options.group, options.time, options.by)
+    redundant = [{"name": name, "reason": "redundant"} for name in fit.redundant]
+    described = {
+        "method": options.method,
+        "level": options.level,
+        "options": options.model_dump(
+            exclude_none=True, exclude={"model", "target", "method", "level", "wait"}
+        ),
+        "target": card.describe_target(data.targets),
+        "rows": {"received": len(table), "used": len(data.targets.y)},
+        "features": [] if model.needs_every_value else card.describe_features(inputs),
+        "ignored": features.ignored + redundant,
+        "coefficients": None,
+        **fit.card,
+        **card.describe_calibration(model, trial, calibrated),
+        "guarantee": {"pi": pi_guarantee, "ci": fit.ci_guarantee},
+        "warnings": [notice.summary() for notice in notices],
+    }
+    return Draft(card.plain(described), state)
+
+
+def _settle_method(options: TrainOptions, data: TrainingSet) -> tuple[TrainOptions, list[Notice]]:
+    """The options to fit with: on too few rows, those of the method's fallback."""
+    method, question = METHODS[options.method], ask(options.level)
+    scored = len(data.scored_rows)
+    needed = max(question.pi.rows_needed, method.least_rows)
+    if method.fallback and scored < needed:
+        message = (
+            f"'{options.method}' needs {needed} rows to calibrate at level {options.level:g}, "
+            f"and has {scored}. The model is '{method.fallback}' instead, whose intervals rest "
+            "on the assumptions in its guarantee."
+        )
+        options, _ = _settle_method(options.model_copy(update={"method": method.fallback}), data)
+        return options, [Notice("fell_back_to_ols", message)]
+    if (method.calibrates and options.calibrate is not False) or data.is_structured:
+        check_reach(scored, question)
+    data.require_rows(method.least_rows)
+    return options, []
+
+
+def _fit(
+    data: TrainingSet, features: Features, options: TrainOptions, progress: Progress, threads: int
+) -> tuple[Features, Inputs, Fit]:
+    """Fit, and again without features that prove redundant, so that callers need not send them."""
+    inputs = Inputs.learn(features.columns, features.values)
+    owners, names, labels = zip(*inputs.describe(), strict=True)
+    sample = Sample(
+        x=inputs.expand(inputs.code_gaps(features.values)),
+        y=data.targets.y,
+        weight=data.weight,
+        names=list(names),
+        labels=list(labels),
+        units=data.structure.units,
+        clusters=data.structure.clusters,
+        folds=data.structure.folds,
+        rolling=data.structure.rolling,
+        seed=options.seed,
+        weight_unit=data.weight_unit,
+        threads=threads,
+        progress=lambda share: progress(0.05 + 0.85 * share),
+    )
+    fit: Fit = import_module(METHODS[options.method].module).fit(sample, options)
+    idle = sorted(set(owners) - set(np.delete(owners, fit.idle).tolist()))
+    if 0 < len(idle) < len(features.columns):
+        return _fit(data, features.without(idle, "redundant"), options, progress, threads)
+    return features, inputs, fit
+
+
+def _trial(
+    data: TrainingSet, features: Features, inputs: Inputs, fit: Fit, level: float
+) -> tuple[Trial, Segments]:
+    """The training rows, each as a fit that never saw it would estimate it."""
+    scored = data.scored_rows if fit.scored is None else np.sort(fit.scored)
+    numbers, clusters = data.targets.numbers[scored], data.structure.clusters
+    segments = NO_SEGMENTS
+    if data.by:
+        segments = find_segments(data.by[0], data.by[1][scored], numbers, level)
+    flags, raised = inputs.screen(features.values[scored])
+    values = inputs.code_gaps(features.values[scored])
+    trial = Trial(
+        Rows(values, flags, raised, data.weight[scored], segments.of_row),
+        data.targets.y[scored],
+        lambda index, values: fit.held_out(scored[index], inputs.expand(values)),
+        None if clusters is None else clusters[scored],
+    )
+    return trial, segments
