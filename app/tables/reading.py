@@ -1,45 +1,63 @@
-"""Bodies become tables, and results become files."""
+"""A file becomes a table. Each library is imported when a file first needs it."""
 
-import io
+import codecs
+import re
 from pathlib import Path
-from typing import Any, Literal
 
-import orjson
-
-from app.errors import Unreadable
+from app.errors import Invalid, Unsupported
 from app.schemas.options import ReadOptions
+from app.tables.formats import Format
+from app.tables.formats.delimited import read_delimited
+from app.tables.formats.json import read_json, read_json_lines
 from app.tables.table import Table
+from app.tables.text import quoted
 
-Format = Literal["csv", "tsv", "json", "ndjson", "parquet", "xlsx"]
-
-
-def parse_json(content: bytes) -> Any:
-    try:
-        return orjson.loads(content)
-    except orjson.JSONDecodeError as error:
-        raise Unreadable("invalid_json", f"The body is not valid JSON: {error}.") from None
-
-
-def table_from_json(options: ReadOptions, rows: Any = None, columns: Any = None) -> Table:
-    if rows is None:
-        return Table(columns, "columns")
-    names = {name: None for row in rows for name in row}
-    return Table({name: [row.get(name) for row in rows] for name in names}, "rows")
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_OTHER_FILES = {
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook. Save it as unencrypted xlsx",
+    b"\x1f\x8b": "compressed with gzip. Unpack it first",
+    b"%PDF-": "a PDF. Send the table as CSV or xlsx",
+}
+_JSON_ARRAY = re.compile(rb"\s*\[\s*[{\[\]]")
+_JSON_OBJECT = re.compile(rb'\s*\{\s*"(rows|columns)"\s*:\s*[\[{]')
+_JSON_LINES = re.compile(rb'\s*\{\s*["}]')
 
 
 def read_table(content: bytes | Path, format: Format | None, options: ReadOptions) -> Table:
-    import polars as pl
-
+    """What the content plainly is counts for more than the `format` that it is sent as."""
     data = content.read_bytes() if isinstance(content, Path) else content
-    if format == "json":
-        return table_from_json(options, rows=parse_json(data))
-    frame = pl.read_parquet(data) if format == "parquet" else pl.read_csv(data, infer_schema=False)
-    return Table(frame.to_dict(as_series=False), "rows")
+    if format == "parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+        from app.tables.formats.parquet import read_parquet
+
+        return read_parquet(data, options)
+    for start, cure in _OTHER_FILES.items():
+        if data.startswith(start):
+            raise Unsupported("unsupported_file", f"The file is {cure}.")
+    if format == "xlsx" or data.startswith(b"PK\x03\x04"):
+        from app.tables.formats.workbook import read_workbook
+
+        return read_workbook(data, options)
+    data = _as_utf8(data, options.encoding)
+    if format == "json" or _JSON_ARRAY.match(data) or _JSON_OBJECT.match(data):
+        return read_json(data, options)
+    if format == "ndjson" or _JSON_LINES.match(data):
+        return read_json_lines(data, options)
+    return read_delimited(data, "\t" if format == "tsv" else None, options)
 
 
-def write_table(columns: dict[str, Any], format: Format) -> bytes:
-    import polars as pl
+def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+    if encoding is None and data.isascii() and b"\0" not in data:
+        return data
+    from charset_normalizer import from_bytes
 
-    frame, file = pl.DataFrame(columns), io.BytesIO()
-    (frame.write_parquet if format == "parquet" else frame.write_csv)(file)
-    return file.getvalue()
+    allowed = [encoding] if encoding else _ENCODINGS
+    best = from_bytes(data, cp_isolation=allowed, preemptive_behaviour=False).best()
+    if best is None:
+        tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
+        raise Invalid(
+            "unknown_encoding",
+            f"The file is not text in {tried}. Save it as UTF-8, or set the option encoding "
+            "to a name such as cp1251 or shift_jis.",
+            option="encoding",
+        )
+    return (data if best.encoding == "utf_8" else str(best).encode()).removeprefix(codecs.BOM_UTF8)

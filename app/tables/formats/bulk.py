@@ -1,0 +1,145 @@
+"""The body of a large CSV file, read by Polars."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, partial
+
+import numpy as np
+import polars as pl
+
+from app.tables.cells import Cells
+from app.tables.formats.header import Header, Row
+from app.tables.formats.rows import is_note
+from app.tables.packed import PackedCells
+
+# No zero in front and no more digits than a float holds: nothing of a code is lost.
+_PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d+)?")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_STEP = 2**18
+
+
+def count(content: bytes, character: str) -> int:
+    """As `bytes.count`, several times as fast."""
+    data = np.frombuffer(content, np.uint8)
+    steps = range(0, len(data), _STEP)
+    return sum(int(np.count_nonzero(data[at : at + _STEP] == ord(character))) for at in steps)
+
+
+def read_plain(
+    content: bytes, separator: str, header: Header, head: Sequence[Row]
+) -> list[Cells] | None:
+    """The columns, or None if any row needs more care than Polars gives it."""
+    above = head[: header.start]
+    skip = len(above) + sum(cell.count("\n") for row in above for cell in row)
+    if len(header.cells) == 1 or _LONE_RETURN.search(content, 0, _offset(content, skip + 1)):
+        return None
+    body = _Body(content, separator, skip, header)
+    try:
+        frame = body.numbers_or_text()
+    except pl.exceptions.PolarsError:
+        return None
+    kept = _filled_rows(frame)
+    frame = frame if kept is None else frame.filter(kept)
+    if frame.is_empty() or _has_odd_rows(frame, header):
+        return None
+    if frame.to_series(header.width - 1).has_nulls():
+        found = count(content, separator) - content.count(
+            separator.encode(), 0, _offset(content, skip)
+        )
+        if found - _quoted_separators(frame, separator) != frame.height * (frame.width - 1):
+            return None  # Polars would fill a short row with empty cells
+    return body.columns(frame, kept)
+
+
+def read_tidy(content: bytes, header: Header) -> list[Cells]:
+    """The columns of standard CSV that holds nothing but data rows."""
+    body = _Body(content, ",", 0, header)
+    return body.columns(body.numbers_or_text(), None)
+
+
+class _Body:
+    def __init__(self, content: bytes, separator: str, skip: int, header: Header) -> None:
+        self._header = header
+        self._read = partial(
+            pl.read_csv,
+            content,
+            has_header=False,
+            separator=separator,
+            skip_lines=skip,
+            raise_if_empty=False,
+        )
+
+    def numbers_or_text(self) -> pl.DataFrame:
+        """Columns that start with plain numbers are parsed at once, which is twice as fast."""
+        places = range(len(self._header.cells))
+        rows = [row for row in self._header.below if len(row) == len(places)]
+        schema = {str(place): _type([row[place] for row in rows]) for place in places}
+        try:
+            return self._read(schema=schema)
+        except pl.exceptions.ComputeError:
+            return self._text()
+
+    def _text(self) -> pl.DataFrame:
+        return self._read(schema=dict.fromkeys(map(str, range(len(self._header.cells))), pl.String))
+
+    def columns(self, frame: pl.DataFrame, kept: pl.Series | None) -> list[Cells]:
+        text = cache(lambda: self._text() if kept is None else self._text().filter(kept))
+
+        def spelling(name: str) -> pl.Series:
+            return text()[name]
+
+        return [
+            PackedCells(
+                series, None if series.dtype == pl.String else partial(spelling, series.name)
+            )
+            for series in frame
+        ]
+
+
+def _type(cells: list[str]) -> type[pl.DataType]:
+    return pl.Float64 if any(cells) and all(map(_PLAIN_NUMBER.fullmatch, cells)) else pl.String
+
+
+def _offset(content: bytes, lines: int) -> int:
+    """Where the line after so many lines starts."""
+    offset = 0
+    for _ in range(lines):
+        offset = content.find(b"\n", offset) + 1 or len(content)
+    return offset
+
+
+def _filled_rows(frame: pl.DataFrame) -> pl.Series | None:
+    """Which rows are not empty, or None if all are filled."""
+    empty = pl.repeat(True, frame.height, eager=True)
+    for series in sorted(
+        frame, key=lambda series: (series.dtype == pl.String, series.null_count())
+    ):
+        if series.dtype == pl.String:
+            empty &= series.str.strip_chars().fill_null("") == ""
+        else:
+            empty &= series.is_null()
+        if not empty.any():
+            return None
+    return ~empty
+
+
+def _has_odd_rows(frame: pl.DataFrame, header: Header) -> bool:
+    """Whether there may be a footer, a repeated header, a padded quote or a stray line end."""
+    last = ["" if cell is None else cell for cell in frame.row(-1)]
+    if is_note(last, header, apart=True):
+        return True
+    if any(series.str.contains('^\\s+"|\r').any() for series in frame.select(pl.col(pl.String))):
+        return True
+    series, name = frame.to_series(header.width - 1), header.cells[header.width - 1]
+    if series.dtype == pl.String:
+        return bool(name) and series.str.contains(f"(?i)^\\s*{pl.escape_regex(name)}\\s*$").any()
+    return (
+        bool(name and _PLAIN_NUMBER.fullmatch(name))
+        and name[-1].isdigit()
+        and float(name) in series
+    )
+
+
+def _quoted_separators(frame: pl.DataFrame, separator: str) -> int:
+    texts = frame.select(pl.col(pl.String))
+    return sum(int(series.str.count_matches(separator, literal=True).sum()) for series in texts)

@@ -1,0 +1,107 @@
+"""CSV and its relatives.
+
+Python's `csv` module defines what a file means, and reads small files fastest. Large files go to
+Polars, directly if they are plain and after tidying if they are not.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from app.errors import Unreadable
+from app.schemas.options import ReadOptions
+from app.tables.formats.header import HEAD_ROWS, Header, Row, find_header
+from app.tables.formats.rows import data_rows, table_of_columns, table_of_rows
+from app.tables.limits import SPARE_LINES, check_shape
+from app.tables.numbers import any_number
+from app.tables.table import Table
+from app.tables.text import is_missing
+
+LARGE = 2**18  # bytes
+_SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
+_SNIFFED_LINES = 12
+_SNIFFED_BYTES = 2**14
+_PADDED_QUOTE = re.compile(rb'" {1,200}(?=[,;\t|\r\n]|\Z)')
+
+
+def read_delimited(content: bytes, separator: str | None, options: ReadOptions) -> Table:
+    """`content` is UTF-8. `separator` is what the sender says that it uses, if anything."""
+    separator = _sniff(content, separator)
+    if len(content) > LARGE:
+        return _read_large(content, separator, options)
+    rows = _rows(_unpad(content), separator)
+    head = list(islice(rows, HEAD_ROWS))
+    header = find_header(head, options.header)
+    return table_of_rows(chain(header.below, rows), header, options)
+
+
+def _read_large(content: bytes, separator: str, options: ReadOptions) -> Table:
+    from app.tables.formats import bulk
+
+    rows = _rows(content := _unpad(content), separator)
+    head = list(islice(rows, HEAD_ROWS))
+    header = find_header(head, options.header)
+    check_shape(bulk.count(content, "\n") - SPARE_LINES, len(header.cells))
+    columns = bulk.read_plain(content, separator, header, head)
+    if columns is None:
+        columns = bulk.read_tidy(_tidy(chain(header.below, rows), header), header)
+    return table_of_columns(columns, header, options)
+
+
+def _tidy(rows: Iterator[Row], header: Header) -> bytes:
+    """The data rows alone, as standard CSV."""
+    file = io.BytesIO()
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    writer, data = csv.writer(text, lineterminator="\n"), data_rows(rows, header)
+    count = 0
+    while batch := list(islice(data, 100)):
+        check_shape(count := count + len(batch), len(header.cells))
+        writer.writerows(batch)
+    text.flush()
+    return file.getvalue()
+
+
+def _sniff(content: bytes, declared: str | None) -> str:
+    import clevercsv
+
+    start = content[:_SNIFFED_BYTES].decode(errors="ignore").replace("\0", "")
+    lines = list(islice(filter(str.strip, io.StringIO(start, newline=None)), 5 * _SNIFFED_LINES))
+    # The last of these lines, since titles may fill the first.
+    sample = "".join(lines[: _SNIFFED_LINES // 3] + lines[_SNIFFED_LINES // 3 :][-_SNIFFED_LINES:])
+    present = [separator for separator in _SEPARATORS if separator in sample]
+    if declared in present:
+        return declared
+    if present == [","] and _is_one_column_of_numbers(lines):
+        return _NO_SEPARATOR
+    if len(present) < 2:
+        return present[0] if present else ","
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
+    return (dialect and dialect.delimiter) or present[0]
+
+
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    """One name above numbers with bare decimal commas, which are then no separators."""
+    return "," not in lines[0] and all(
+        any_number(line) is not None or is_missing(line) for line in lines[1:]
+    )
+
+
+def _unpad(content: bytes) -> bytes:
+    """Drop spaces after a closing quote. Any other text there stays an error."""
+    return _PADDED_QUOTE.sub(b'"', content) if b'"' in content else content
+
+
+def _rows(content: bytes, separator: str) -> Iterator[Row]:
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise Unreadable(
+            "invalid_csv",
+            f"The file cannot be parsed at line {reader.line_num}: {error}. Check that each cell "
+            'that starts with a quote ends with one, and that a quote within it is doubled ("").',
+        ) from None

@@ -1,0 +1,42 @@
+"""Parquet files."""
+
+import polars as pl
+
+from app.errors import Unreadable
+from app.schemas.options import ReadOptions
+from app.tables.cells import NESTED
+from app.tables.formats.parquet_size import check_size
+from app.tables.packed import PackedCells
+from app.tables.table import Source, Table
+
+_FEW_ROWS = 100  # up to here, Python lists cost less than calls to Polars
+_FRAME_INDEX = "__index_level_0__"
+
+
+def read_parquet(content: bytes, options: ReadOptions) -> Table:
+    try:
+        check_size(content)
+        frame = pl.read_parquet(content)
+        sources = {series.name: _source(series) for series in frame if series.name != _FRAME_INDEX}
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OSError) as error:
+        cause = str(error).partition("\n")[0][:200]
+        detail = f"The file is not readable Parquet ({cause}). Check that it was sent whole."
+        raise Unreadable("invalid_parquet", detail) from None
+    return Table(sources, frame.height, options)
+
+
+def _source(series: pl.Series) -> Source:
+    kind = series.dtype
+    if kind.is_nested() or kind == pl.Object:
+        return [NESTED] * len(series)
+    if kind == pl.Binary:
+        series = series.cast(pl.String, strict=False)
+    elif kind == pl.Duration:
+        series = series.dt.total_seconds(fractional=True)
+    elif kind.is_temporal():
+        series = series.dt.to_string("iso:strict")
+    elif kind.is_decimal():
+        series = series.cast(pl.String).cast(pl.Float64)
+    elif not kind.is_numeric():
+        series = series.cast(pl.String)
+    return series.to_list() if len(series) <= _FEW_ROWS else PackedCells(series)
