@@ -35,7 +35,7 @@ class Remote:
     def __init__(self, url: str, key: str | None) -> None:
         self._url = _service_url(url)
         self._address = self._url.copy_with(userinfo=b"")  # as messages show it
-        headers = {"Authorization": f"Bearer {key.strip()}".encode()} if key else {}
+        headers = {b"Authorization": f"Bearer {key.strip()}".encode()} if key else {}
         # Loading the root certificates takes longer than a small request does.
         verify = self._url.scheme == "https"
         self._client = httpx.Client(

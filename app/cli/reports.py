@@ -16,6 +16,7 @@ Report = Iterator[str | Grid]
 
 MOST_LINES = 40
 MOST_LABELS = 5
+SLICE = "column value rows coverage mean_width"
 VERDICTS = {
     "consistent": "these rows give no reason to doubt the level",
     "too_narrow": "too many outcomes fall outside; recalibrate or train again",
@@ -54,6 +55,8 @@ def card(result: Result) -> Report:
     )
     yield from _grid("Validation", [validation], "rows coverage mean_width interval_score rmse")
     yield validation["note"]
+    if worst := validation["worst_slice"]:
+        yield from _grid("Worst slice", [worst], SLICE)
     yield f"Prediction interval: {result['guarantee']['pi']}"
     yield f"Confidence interval: {result['guarantee']['ci']}"
 
@@ -69,7 +72,7 @@ def evaluation(result: Result) -> Report:
     yield f"Verdict: {result['verdict']} ({VERDICTS[result['verdict']]})."
     scores = [entry | {"model": _reference(entry)} for entry in (result, *result["against"])]
     yield from _grid("Scores", scores, "model coverage mean_width interval_score rmse verdict")
-    yield from _grid("Slices", result["slices"], "column value rows coverage mean_width")
+    yield from _grid("Slices", result["slices"], SLICE)
     yield from _grid("Worst misses", result["worst"], "row actual pi_lower pi_upper")
 
 

@@ -10,6 +10,7 @@ from app.text import printable
 
 Progress = Callable[[float], None]
 
+ROWS_NAMED = 5
 UNWRAPPED = 10_000
 
 
@@ -26,7 +27,11 @@ def say(message: str) -> None:
 
 def warn(warnings: Iterable[Mapping[str, Any]]) -> None:
     for warning in warnings:
-        say(f"Warning: {warning['message']} [{warning['code']}]")
+        rows = ", ".join(map(str, warning["rows"][:ROWS_NAMED]))
+        if warning["count"] > ROWS_NAMED:
+            rows += f" and {warning['count'] - ROWS_NAMED:,} more"
+        where = f" Rows, counted from 0: {rows}." if rows else ""
+        say(f"Warning: {warning['message']}{where} [{warning['code']}]")
 
 
 def print_json(result: object) -> None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from app.plots import style
-from app.stats.arrays import Flags, Floats
+from app.plots.subjects import Result
 from app.text import figure as readable
 from app.text import percent
 
@@ -18,28 +17,19 @@ MOST_BARS = 400
 MOST_STACKED = 3
 
 
-@dataclass(frozen=True)
-class Intervals:
-    model: str
-    actual: Floats
-    lower: Floats
-    upper: Floats
-    missed: Flags
-    mean_width: float
-
-
-def draw_sorted(target: str, level: float, models: Sequence[Intervals]) -> Figure:
+def draw_sorted(models: Sequence[Result]) -> Figure:
+    target, level = models[0].target, models[0].level
     columns = 1 if len(models) <= MOST_STACKED else 2
     lines = math.ceil(len(models) / columns)
     rows, bars = len(models[0].actual), MOST_BARS // columns
     note = (
-        "Each bar is one row's interval. Even a sound model misses mostly at the two ends, "
+        "Each bar is one row's interval. Even a sound model misses more often at the two ends, "
         "because the most extreme outcomes are the surprises."
     )
     if rows > bars:
         note += f" An evenly spaced {bars} of {rows:,} rows are drawn; the figures count all."
     title = f"{style.name(target)} and its {percent(level)} prediction intervals"
-    figure = style.page(title, note, height=max(5, 1 + 2.3 * lines))
+    figure = style.page(title, note, models, height=max(5, 1 + 2.3 * lines))
 
     first = figure.add_subplot(lines, columns, 1)
     style.plain_numbers(first.xaxis)
@@ -60,7 +50,7 @@ def draw_sorted(target: str, level: float, models: Sequence[Intervals]) -> Figur
     return figure
 
 
-def _draw_model(axes: Axes, model: Intervals, bars: int, columns: int) -> None:
+def _draw_model(axes: Axes, model: Result, bars: int, columns: int) -> None:
     rows = len(model.actual)
     count = min(rows, bars)
     # The middle of each stretch: the very ends would be misses far more often than their share.
@@ -72,5 +62,6 @@ def _draw_model(axes: Axes, model: Intervals, bars: int, columns: int) -> None:
     axes.vlines(x, lower, upper, color=style.MID_BLUE, lw=width, alpha=0.7, label="Interval")
     style.draw_outcomes(axes, x, model.actual[drawn], model.missed[drawn])
     axes.grid(False, axis="x")
-    score = f"{1 - model.missed.mean():.1%} inside, mean width {readable(model.mean_width)}"
+    mean_width = float(np.mean(model.upper - model.lower))
+    score = f"{1 - model.missed.mean():.1%} inside, mean width {readable(mean_width)}"
     axes.set_title((": " if columns == 1 else "\n").join([style.name(model.model), score]))

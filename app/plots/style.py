@@ -1,10 +1,11 @@
 """What the pictures share: colours, text, axes, and the way from a figure to bytes."""
 
 import io
+import math
 import textwrap
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, Literal
 
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import ScalarFormatter
 
+from app.plots.subjects import Result
 from app.stats.arrays import Flags, Floats
 from app.text import printable
 
@@ -77,8 +79,10 @@ def _settings() -> dict[str, Any]:
     }
 
 
-def page(title: str, note: str, height: float) -> Figure:
+def page(title: str, note: str, results: Sequence[Result], height: float) -> Figure:
     """A figure with a title and a note above the room for its axes."""
+    if any(result.flattered for result in results):
+        note += " Some of these rows were used in training, which flatters a model."
     lines = textwrap.wrap(note, 112)
     head = 0.5 + 0.19 * len(lines)
     figure = Figure(figsize=(WIDTH, height + head))
@@ -99,9 +103,12 @@ def legend(figure: Figure, axes: Axes, columns: int) -> None:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
 
 
+def dot_size(dots: int) -> float:
+    return min(4.5, max(2.0, 60 / math.sqrt(dots + 1)))
+
+
 def draw_outcomes(axes: Axes, x: Floats, y: Floats, missed: Flags) -> None:
-    size = min(4.5, max(2.0, 55 / max(len(x), 1) ** 0.5))
-    inside = ~missed
+    size, inside = dot_size(len(x)), ~missed
     axes.plot(x[inside], y[inside], "o", ms=size, mew=0, c=INK, alpha=0.6, label="Outcome inside")
     axes.plot(x[missed], y[missed], "x", ms=size + 2, mew=1.2, c=VERMILION, label="Outcome outside")
 
