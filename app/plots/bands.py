@@ -56,8 +56,11 @@ def _draw_answers(axes: Axes, grid: Floats, answers: Floats, level: str) -> None
     label = f"{level} prediction interval: where one outcome lies"
     axes.fill_between(grid, *pi, fc=style.PALE_BLUE, zorder=1, label=label)
     label = f"{level} confidence interval: where the mean lies"
-    axes.fill_between(grid, *ci, fc=style.MID_BLUE, alpha=0.85, zorder=3, label=label)
-    axes.plot(grid, mean, c=style.DARK_BLUE, lw=1.3, zorder=4, solid_capstyle="butt", label="Mean")
+    axes.fill_between(grid, *ci, fc=style.MID_BLUE, zorder=1.6, label=label)
+    width = 1.4 if len(grid) < 300 else 0.6
+    axes.plot(
+        grid, mean, c=style.DARK_BLUE, lw=width, zorder=4, solid_capstyle="butt", label="Mean"
+    )
 
 
 def _label_axis(axes: Axes, labels: list[str]) -> None:
@@ -91,7 +94,7 @@ def _note(result: Result, sweep: Sweep, placed: int) -> str:
             f"The prediction interval holds {inside:,} of {rows:,} outcomes ({inside / rows:.1%})."
         )
     if placed < rows:
-        reason = "another label or none" if sweep.labels else "no value"
+        reason = "a rarer label, a new one or none" if sweep.labels else "no value"
         sentences.append(f"Rows with {reason} are not drawn: {rows - placed:,}.")
     if placed > MOST_DOTS:
         sentences.append(f"A random {MOST_DOTS:,} of {placed:,} rows are drawn.")

@@ -50,5 +50,5 @@ def draw_calibration(models: Sequence[Result]) -> Figure:
 
 def sampling_band(levels: Floats, rows: int) -> Floats:
     """The binomial's 2.5% and 97.5% points, as shares, smoothed between whole counts."""
-    tails = np.array([[0.025], [0.975]])
-    return np.asarray(np.clip((special.bdtrik(tails, rows, levels) + 0.5) / rows, 0, 1))
+    counts = special.bdtrik(np.array([[0.025], [0.975]]), rows, levels)
+    return np.where(counts > 0, np.minimum(counts + 0.5, rows) / rows, 0.0)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import textwrap
 import threading
 import warnings
@@ -116,10 +117,11 @@ def draw_outcomes(axes: Axes, x: Floats, y: Floats, missed: Flags) -> None:
 class _Thousands(ScalarFormatter):
     """Matplotlib's choice of digits, with thousands marks from 10,000 on, so years stay years."""
 
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        text = super().__call__(x, pos)
-        plain = text.lstrip("−").isdigit() and not self.get_offset()
-        return f"{x:,.0f}".replace("-", "−") if plain and max(map(abs, self.locs)) >= 1e4 else text
+    def format_ticks(self, values: list[float]) -> list[str]:
+        texts = super().format_ticks(values)
+        if self.get_offset() or max(map(abs, values), default=0) < 10_000:
+            return texts
+        return [re.sub(r"\d+", lambda whole: f"{int(whole[0]):,}", text, count=1) for text in texts]
 
 
 def plain_numbers(axis: Axis) -> None:
