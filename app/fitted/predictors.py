@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from app.fitted.flexible.boosted import Boosted
+from app.fitted.flexible.stack import Stack
 from app.fitted.knots import Estimate
 from app.fitted.linear import Given, LeastSquares, QuantileLines, Resampled
 from app.stats.arrays import Floats, State
@@ -23,6 +24,7 @@ KINDS: dict[str, Callable[[State], Predictor]] = {
     "quantile_lines": QuantileLines,
     "given": Given,
     "boosted": Boosted,
+    "stack": Stack,
 }
 
 

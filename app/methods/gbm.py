@@ -4,13 +4,12 @@ import numpy as np
 from scipy import special
 
 from app.fitted.flexible.boosted import Boosted
-from app.fitted.flexible.frame import Frame
 from app.fitted.flexible.trees import Tree, pack, walk
 from app.fitted.laws import student
 from app.methods.base import Fit, Sample
 from app.methods.flexible import boosting
-from app.methods.flexible.held_out import by_fold
 from app.methods.flexible.views import Rows, Views, others
+from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats, State
 
@@ -26,13 +25,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     shares = CALIBRATED_SHARES if calibrated else (tail, 1 - tail)
     scores = special.ndtri(shares)
     views = Views.of(sample, may_bend=False)
-    boosters = boosting.boost(
-        views,
-        lambda k: views.all[k].fitted(),
-        [view.scored for view in views.folds],
-        boosting.mean_settings(len(sample.y)),
-        MEAN_ROUNDS,
-    )
+    boosters = boosting.boost_means(views, MEAN_ROUNDS)
     means = [pack(trees, [0] * len(trees)) for trees in boosters.trees]
     sample.progress(0.6)
     errors = _held_out_errors(views, means)
@@ -68,8 +61,7 @@ def _held_out_errors(views: Views, means: list[State]) -> list[Rows]:
     errors = []
     for view, mean in zip(views.folds, means, strict=False):
         rows, centre = view.scored, walk(mean, view.scored.z)
-        target = Frame(view.frame).work(rows.x, view.smooth_outcomes)
-        error = (target - centre[:, 0]) * np.sqrt(rows.weight)
+        error = view.errors(centre[:, 0])
         errors.append(Rows(rows.x, np.hstack((rows.z, centre)), error, np.ones(len(error))))
     return errors
 

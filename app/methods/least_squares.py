@@ -12,7 +12,7 @@ from app.fitted.knots import Estimate
 from app.fitted.predictors import Predictor
 from app.methods.base import Fit, HeldOut, Sample
 from app.methods.design import Design
-from app.methods.flexible.held_out import by_fold
+from app.methods.held_out import by_fold
 from app.stats.arrays import Floats, Ints, State
 
 _NO_INFORMATION = 1e-9  # as a share of what all rows hold

@@ -113,6 +113,12 @@ def boost(
     return Boosters([*trees, trees_of(whole)], gain_shares(whole))
 
 
+def boost_means(views: Views, most_rounds: int, **changes: Any) -> Boosters:
+    settings = mean_settings(len(views.sample.y)) | changes
+    scored = [view.scored for view in views.folds]
+    return boost(views, lambda k: views.all[k].fitted(), scored, settings, most_rounds)
+
+
 def gain_shares(booster: lightgbm.Booster) -> Floats:
     """Each column's share in the variance of the target."""
     gains = booster.feature_importance("gain")

@@ -60,6 +60,11 @@ class View:
     def scored(self) -> Rows:
         return self._rows(self.test)
 
+    def errors(self, centre: Floats) -> Floats:
+        """The test rows' errors as calibration will see them, had each row a typical weight."""
+        target = Frame(self.frame).work(self.scored.x, self.smooth_outcomes)
+        return np.asarray((target - centre) * np.sqrt(self.scored.weight))
+
     def _rows(self, rows: Ints) -> Rows:
         frame, x = Frame(self.frame), self.sample.x[rows]
         weight = self.sample.weight[rows] / frame.typical_weight

@@ -9,17 +9,14 @@ from app.fitted.predictors import Predictor
 from app.methods.base import HeldOut, Sample
 from app.stats.arrays import Floats, Ints
 
-CHUNK_ROWS = 4096
-
 
 def by_fold(sample: Sample, predictors: Sequence[Predictor]) -> HeldOut:
     def held_out(rows: Ints, x: Floats) -> Estimate:
         places, parts = [], []
         for k, predictor in enumerate(predictors):
             own = np.flatnonzero(sample.fold_of[rows] == k)
-            for chunk in np.array_split(own, len(own) // CHUNK_ROWS + 1):
-                places.append(chunk)
-                parts.append(predictor.estimate(x[chunk], sample.weight[rows[chunk]]))
+            places.append(own)
+            parts.append(predictor.estimate(x[own], sample.weight[rows[own]]))
         order = np.argsort(np.concatenate(places))
         means, cis, pis = zip(*parts, strict=True)
         return Estimate(np.concatenate(means)[order], _joined(cis, order), _joined(pis, order))

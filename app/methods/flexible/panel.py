@@ -1,0 +1,81 @@
+"""Fit every learner of `auto` to every view."""
+
+import numpy as np
+
+from app.fitted.flexible.panel import SHARES
+from app.fitted.flexible.trees import Tree, pack
+from app.methods.flexible import boosting, forest, network
+from app.methods.flexible.basis import learn_basis, widen
+from app.methods.flexible.kernel import fit_kernels
+from app.methods.flexible.ridge import fit_ridges
+from app.methods.flexible.views import Views
+from app.stats.arrays import Floats, State
+
+BOOSTING_ROUNDS = 400
+FOREST_ROWS = 40_000
+FOREST_LEAVES = 6_000  # about; more rows than this share their leaves
+
+
+def fit_panels(views: Views) -> tuple[list[State], Floats]:
+    """A panel per view, and each column's share in the variance of the target."""
+    progress = views.sample.progress
+    if views.sample.rolling:
+        bases = [learn_basis(view) for view in views.all]
+    else:
+        bases = [learn_basis(views.whole)] * len(views.all)
+    ridges = fit_ridges(views, bases)
+    progress(0.05)
+    boosters = boosting.boost_means(views, BOOSTING_ROUNDS)
+    progress(0.35)
+    kernels = fit_kernels(views)
+    progress(0.5)
+    forests = _extra_trees(views)
+    progress(0.65)
+    networks = network.train(
+        views,
+        lambda k, most: widen(bases[k], views.all[k].fitted(most)),
+        [widen(basis, view.scored) for basis, view in zip(bases, views.folds, strict=False)],
+        SHARES,
+    )
+    progress(0.9)
+    panels = [
+        ridges[k]
+        | forests[k]
+        | {
+            "basis": bases[k],
+            "boosting": pack(boosters.trees[k], [0] * len(boosters.trees[k])),
+            "kernel": kernels[k],
+            "network": networks[k],
+        }
+        for k in range(len(bases))
+    ]
+    return panels, boosters.gains
+
+
+def _extra_trees(views: Views) -> list[State]:
+    """The folds' forests serve together, unless they have seen only the past."""
+    count = len(views.sample.y)
+    trees = int(np.clip(60_000 // count, 12, 30))
+    leaf = 3 if count < 1000 else max(round(min(count, FOREST_ROWS) / FOREST_LEAVES), 1)
+
+    def grow(k: int) -> list[Tree]:
+        rows = views.all[k].fitted(FOREST_ROWS)
+        return forest.grow(
+            rows.z,
+            rows.target,
+            rows.weight,
+            trees,
+            views.sample.seed + k,
+            splitter="random",
+            max_features=(rows.z.shape[1] + 1) // 2,
+            min_samples_leaf=leaf,
+        )
+
+    def together(forests: list[list[Tree]]) -> State:
+        joined = [tree for grown in forests for tree in grown]
+        packed = pack(joined, range(len(joined)))
+        return {"extra trees": packed, "forest_shape": [len(forests), trees]}
+
+    folds = views.map(grow, range(len(views.folds)))
+    serving = [grow(len(folds))] if views.sample.rolling else folds
+    return [*(together([grown]) for grown in folds), together(serving)]
