@@ -21,7 +21,7 @@ def serve(
 
 def key() -> None:
     """Print a new random key."""
-    from app.api.access import new_key
+    from app.api.keys import new_key
 
     print(new_key())
 

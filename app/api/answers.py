@@ -1,0 +1,117 @@
+"""Each use case, from an order to the bytes of its reply. The same in whatever process runs it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from app.api import media
+from app.api.media import to_json
+from app.api.orders import Order
+from app.errors import Invalid
+from app.registry import Registry
+from app.schemas.options import EvaluateOptions, PredictOptions, ReadOptions, RecalibrateOptions
+from app.service.evaluate import evaluate
+from app.service.inspect import inspect
+from app.service.pictures import picture
+from app.service.predict import Prediction, predict
+from app.service.recalibrate import recalibrate
+from app.stats.arrays import chunks
+from app.tables import write_table
+
+
+class Summary(NamedTuple):
+    """What headers, metrics and the log say of an answer."""
+
+    rows: int
+    model: str | None = None
+    version: int | None = None
+    warnings: Iterable[str] = ()
+
+
+Answer = tuple[Summary, Iterable[bytes]]
+
+
+class UseCase(NamedTuple):
+    schema: type[ReadOptions]
+    offers: tuple[str, ...]  # media types of the reply; the first is the default
+    answer: Callable[[Registry, Order[Any], str], Answer]
+
+
+def summarise(result: dict[str, Any], rows: int) -> Summary:
+    codes = [warning["code"] for warning in result["warnings"]]
+    return Summary(rows, result["model"], result["version"], codes)
+
+
+def _predict(registry: Registry, order: Order[PredictOptions], accept: str) -> Answer:
+    table = order.table()
+    found = predict(registry, table, order.options)
+    warnings = [notice.summary() for notice in found.warnings]
+    summary = Summary(len(table), found.model, found.version, [w["code"] for w in warnings])
+    if accept == media.JSON:
+        return summary, _as_json(found, warnings, table.layout, summary.rows)
+    notes = {"warnings": to_json(warnings).decode()}
+    return summary, [write_table(found.as_table(), media.FILES[accept], notes)]
+
+
+def _as_json(found: Prediction, warnings: list[Any], layout: str, count: int) -> Iterator[bytes]:
+    """In pieces, so that a large reply is never in memory whole."""
+    head = {
+        "model": found.model,
+        "version": found.version,
+        "method": found.method,
+        "level": found.level,
+    }
+    yield to_json(head)[:-1] + b',"predictions":'
+    if layout == "columns":
+        for place, (name, column) in enumerate(found.columns.items()):
+            yield (b"," if place else b"{") + to_json({name: column})[1:-1]
+        yield b"}"
+    else:
+        yield b"["
+        for piece in chunks(count):
+            yield (b"," if piece.start else b"") + to_json(_rows(found.columns, piece))[1:-1]
+        yield b"]"
+    yield b',"warnings":%b}' % to_json(warnings)
+
+
+def _rows(columns: dict[str, Any], piece: slice) -> list[dict[str, Any]]:
+    cells = [
+        column[piece] if isinstance(column, list) else column[piece].tolist()
+        for column in columns.values()
+    ]
+    return [dict(zip(columns, row)) for row in zip(*cells)]  # noqa: B905  `strict` is slower
+
+
+def _evaluate(registry: Registry, order: Order[EvaluateOptions], accept: str) -> Answer:
+    options = order.options
+    if accept == media.JSON:
+        if options.plot or options.feature:
+            raise Invalid(
+                "invalid_option",
+                "'plot' and 'feature' choose a picture. Send the header "
+                f"'Accept: {media.PNG}' or 'Accept: {media.SVG}', or drop them.",
+                option="plot" if options.plot else "feature",
+            )
+        result = evaluate(registry, order.table(), options)
+        return summarise(result, result["rows"]), [to_json(result)]
+    name, version, _ = registry.load(options.model)
+    pinned = options.model_copy(update={"model": f"{name}@{version}"})
+    table = order.table()
+    drawn = picture(registry, table, pinned, "png" if accept == media.PNG else "svg")
+    return Summary(len(table), name, version), [drawn]
+
+
+def _recalibrate(registry: Registry, order: Order[RecalibrateOptions], accept: str) -> Answer:
+    table = order.table()
+    card = recalibrate(registry, table, order.options)
+    return summarise(card, len(table)), [to_json(card)]
+
+
+def _inspect(registry: Registry, order: Order[ReadOptions], accept: str) -> Answer:
+    table = order.table()
+    return Summary(len(table)), [to_json(inspect(table))]
+
+
+PREDICT = UseCase(PredictOptions, (media.JSON, media.CSV, media.PARQUET), _predict)
+EVALUATE = UseCase(EvaluateOptions, (media.JSON, media.PNG, media.SVG), _evaluate)
+RECALIBRATE = UseCase(RecalibrateOptions, (media.JSON,), _recalibrate)
+INSPECT = UseCase(ReadOptions, (media.JSON,), _inspect)

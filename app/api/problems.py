@@ -1,0 +1,102 @@
+"""Every error becomes a problem response (RFC 9457)."""
+
+import json
+import math
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from app import errors
+from app.api.visit import Visit, visit_of
+from app.errors import Invalid, NotFound, Problem
+
+PROBLEM = "application/problem+json"
+
+
+class WrongMethod(Problem):
+    """The path exists, with other methods."""
+
+
+STATUS: dict[type[Problem], int] = {
+    errors.Unreadable: 400,
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    WrongMethod: 405,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Unsupported: 415,
+    errors.Invalid: 422,
+    errors.Busy: 429,
+    errors.Unavailable: 503,
+}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "5"},
+    503: {"Retry-After": "5"},
+}
+
+
+def describe(problem: Problem) -> dict[str, Any]:
+    status = next((STATUS[kind] for kind in type(problem).__mro__ if kind in STATUS), 500)
+    facts = {name: _strict(fact) for name, fact in problem.facts.items()}
+    return facts | {
+        "title": problem.title,
+        "status": status,
+        "code": problem.code,
+        "detail": problem.detail,
+    }
+
+
+def _strict(fact: Any) -> Any:
+    return None if isinstance(fact, float) and not math.isfinite(fact) else fact
+
+
+def refusal(problem: Problem, visit: Visit) -> Response:
+    visit.problem = problem.code
+    content = describe(problem)
+    # Unlike orjson, json takes any text and any integer that a bad input may have put here.
+    body = json.dumps(content, default=str)
+    response = Response(body, content["status"], _HEADERS.get(content["status"]), PROBLEM)
+    if isinstance(problem, WrongMethod):
+        response.headers["Allow"] = ", ".join(problem.facts["allowed"])
+    if problem.code == "body_too_large" and b"content-length" not in visit.headers:
+        response.headers["Connection"] = "close"  # such a body need never end
+    return response
+
+
+async def _on_problem(request: Request, error: Problem) -> Response:
+    return refusal(error, visit_of(request))
+
+
+async def _on_bad_parameter(request: Request, error: RequestValidationError) -> Response:
+    fault = error.errors()[0]
+    name = str(fault["loc"][-1])[:100]
+    if fault["type"] == "extra_forbidden":
+        problem = Invalid("unknown_option", f"There is no option '{name}'. Drop it.", option=name)
+    else:
+        detail = f"'{name}' is {repr(fault['input'])[:100]}. {fault['msg']}."
+        problem = Invalid("invalid_option", detail, option=name)
+    return refusal(problem, visit_of(request))
+
+
+async def _on_no_route(request: Request, error: HTTPException) -> Response:
+    problem: Problem = NotFound("no_such_path", "Nothing is here. /docs lists the paths.")
+    if error.status_code == 405:
+        routes: list[Route] = request.app.routes
+        here = [route for route in routes if route.path_regex.match(request.scope["path"])]
+        allowed = sorted({method for route in here for method in route.methods or ()})
+        detail = f"This path does not take {request.method}. Use {' or '.join(allowed)}."
+        problem = WrongMethod("method_not_allowed", detail, allowed=allowed)
+    return refusal(problem, visit_of(request))
+
+
+HANDLERS: dict[Any, Any] = {
+    Problem: _on_problem,
+    RequestValidationError: _on_bad_parameter,
+    HTTPException: _on_no_route,
+}

@@ -1,0 +1,122 @@
+"""The routes that take a table."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.routing import APIRoute
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import FileResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from app.api import answers, media, openapi
+from app.api.answers import Summary, UseCase
+from app.api.bodies import Spool
+from app.api.media import JSONReply
+from app.api.orders import Call
+from app.api.resources import resources_of
+from app.api.visit import visit_of
+from app.errors import Invalid
+from app.schemas import results
+
+
+class TableRoute(APIRoute):
+    """Gives the endpoint the request and a spool that lasts until the reply has been sent.
+
+    FastAPI's own handling of parameters knows one way of sending them, and costs more than a
+    prediction does.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.app = self._run
+
+    async def _run(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        async with Spool(resources_of(request).intake) as scope["spool"]:
+            response = await self.endpoint(request)
+            await response(scope, receive, send)
+
+
+router = APIRouter(route_class=TableRoute, tags=["Tables"])
+
+
+@router.post("/predict", **openapi.for_use_case(answers.PREDICT, 200, results.Predictions))
+async def predict(request: Request) -> Response:
+    """A mean, its confidence interval and a prediction interval for each row, in order."""
+    return await _answer(request, answers.PREDICT)
+
+
+@router.post("/train", **openapi.for_training())
+async def train(request: Request) -> Response:
+    """Fit a model to the table and save it as the next version of its name."""
+    resources, visit = resources_of(request), visit_of(request)
+    key = _idempotency_key(visit.header(b"idempotency-key"))
+    async with Spool(resources.intake) as spool:  # given back before the long wait
+        options, upload = await resources.dispatcher.read_training(await _receive(request, spool))
+        visit.job = job = await run_in_threadpool(resources.jobs.submit, upload, options, key)
+    del upload
+    if not options.wait:
+        return JSONReply({"job": job}, 202, {"Location": f"{visit.prefix}/jobs/{job}"})
+    card = await resources.jobs.outcome(job)
+    summary = answers.summarise(card, card["rows"]["received"])
+    return _reply(request, summary, media.to_json(card), media.JSON, 201)
+
+
+@router.post("/evaluate", **openapi.for_use_case(answers.EVALUATE, 200, results.Evaluation))
+async def evaluate(request: Request) -> Response:
+    """How well a model's intervals hold on a table with known outcomes, as figures or a picture."""
+    return await _answer(request, answers.EVALUATE)
+
+
+@router.post("/recalibrate", **openapi.for_use_case(answers.RECALIBRATE, 201, results.Card))
+async def recalibrate(request: Request) -> Response:
+    """A new version with the same fit, its bias and widths set from fresh outcomes."""
+    return await _answer(request, answers.RECALIBRATE, 201)
+
+
+@router.post("/inspect", **openapi.for_use_case(answers.INSPECT, 200, results.Inspection))
+async def inspect(request: Request) -> Response:
+    """Each column's type and the first rows, as they are read. Nothing is stored."""
+    return await _answer(request, answers.INSPECT)
+
+
+async def _answer(request: Request, case: UseCase, status: int = 200) -> Response:
+    spool: Spool = request.scope["spool"]
+    accept = media.negotiate(visit_of(request).header(b"accept"), case.offers)
+    call = await _receive(request, spool)
+    summary, body = await resources_of(request).dispatcher.answer(case, call, accept, spool)
+    return _reply(request, summary, body, accept, status)
+
+
+async def _receive(request: Request, spool: Spool) -> Call:
+    visit = visit_of(request)
+    kind, parameters = media.content_type(visit.header(b"content-type"), media.TABLE_TYPES)
+    body = await spool.read(visit, request.receive)
+    return Call(body, kind, parameters, request.scope["query_string"], visit.models)
+
+
+def _reply(
+    request: Request, summary: Summary, body: bytes | Path, media_type: str, status: int
+) -> Response:
+    visit, headers = visit_of(request), {}
+    visit.rows = summary.rows
+    resources_of(request).metrics.count_warnings(summary.warnings)
+    if summary.model:
+        visit.model = f"{summary.model}@{summary.version}"
+        headers["Model-Version"] = str(summary.version)
+    if status == 201:
+        headers["Location"] = f"{visit.prefix}/models/{visit.model}"
+    if isinstance(body, Path):
+        return FileResponse(body, status, headers, media_type)
+    return Response(body, status, headers, media_type)
+
+
+def _idempotency_key(header: str) -> str | None:
+    if len(header) > openapi.MAX_IDEMPOTENCY_KEY:
+        raise Invalid(
+            "invalid_option",
+            f"Idempotency-Key is over {openapi.MAX_IDEMPOTENCY_KEY} characters. Send a UUID.",
+            option="Idempotency-Key",
+        )
+    return header or None

@@ -1,0 +1,56 @@
+"""The application, wired: `uvicorn app.main:app`."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+
+from app.api import access, problems
+from app.api.observer import Observer
+from app.api.prefix import PrefixRemover
+from app.api.resources import open_resources
+from app.api.routes import operations, pages, registry, tables
+from app.settings import Settings
+
+
+def create_app(settings: Settings) -> FastAPI:
+    return FastAPI(
+        title="giveortake",
+        summary="A mean, a confidence interval and a prediction interval for each row of a table.",
+        version=version("giveortake"),
+        routes=[
+            route for part in (tables, registry, operations, pages) for route in part.router.routes
+        ],
+        middleware=_layers(settings),
+        exception_handlers=problems.HANDLERS,
+        lifespan=lambda _: open_resources(settings),
+        openapi_url=None,  # `pages` serves the document and the docs, with no outside host
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+
+
+def _layers(settings: Settings) -> list[Middleware]:
+    """Outermost first. CORS comes before keys, since a browser's preflight carries none."""
+    layers = [Middleware(Observer), Middleware(PrefixRemover, settings.root_path)]
+    if settings.is_local:
+        layers.append(Middleware(access.LoopbackGuard, settings))
+    layers.append(Middleware(access.OriginGuard, settings))
+    if settings.cors_origins:
+        layers.append(
+            Middleware(
+                CORSMiddleware,
+                allow_origins=settings.cors_origins,
+                allow_methods=["*"],
+                allow_headers=["*"],
+                allow_private_network=True,
+                expose_headers=["Location", "Model-Version", "Retry-After", "X-Request-ID"],
+            )
+        )
+    if settings.auth == "keys" and not settings.is_local:
+        layers.append(Middleware(access.KeyGuard, settings))
+    return layers
+
+
+app = create_app(Settings())
