@@ -57,14 +57,22 @@ def main() -> None:
         try:
             program(prog_name="giveortake")
         finally:
-            sys.stdout.flush()  # here, where a closed pipe or a full disk can still be handled
+            _flush()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
         if not isinstance(error, BrokenPipeError):
             terminal.say(f"Error: {_explain(error)}")
-        sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115  what is unwritten stays so
         sys.exit(FAILED)
+
+
+def _flush() -> None:
+    """Meet a closed pipe or a full disk here, and not again when Python flushes at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _explain(error: Exception) -> str:

@@ -66,7 +66,9 @@ def print_table_file(content: bytes) -> None:
     if sys.stdout.isatty():
         print(*(printable(line.decode()) for line in content.splitlines()), sep="\n")
     else:
-        sys.stdout.buffer.write(content)
+        # Under PYTHONUNBUFFERED, `sys.stdout.buffer` would write a part and report no error.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as buffered:
+            buffered.write(content)
 
 
 @contextmanager
