@@ -41,7 +41,7 @@ class Outcomes:
 
     def smooth(self, y: Floats, rng: np.random.Generator) -> Floats:
         """Spread each whole outcome over its unit, so that calibration meets no ties."""
-        return y + rng.uniform(-0.5, 0.5, len(y)) if self.whole else y
+        return y + rng.uniform(-0.5, 0.5, len(y)) if self.whole and np.ptp(y) else y
 
     def round(self, quantiles: Floats) -> Floats:
         """Quantiles of smoothed outcomes become those of real ones."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from app.fitted.flexible.boosted import Boosted
+from app.fitted.flexible.refitted import RefittedTrees
 from app.fitted.flexible.stack import Stack
 from app.fitted.knots import Estimate
 from app.fitted.linear import Given, LeastSquares, QuantileLines, Resampled
@@ -25,6 +26,7 @@ KINDS: dict[str, Callable[[State], Predictor]] = {
     "given": Given,
     "boosted": Boosted,
     "stack": Stack,
+    "refitted trees": RefittedTrees,
 }
 
 

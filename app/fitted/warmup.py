@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.fitted.flexible.frame import Frame
-from app.fitted.flexible.trees import Tree, pack, walk
+from app.fitted.flexible.trees import Tree, pack_each, walk
 from app.fitted.inputs import Inputs
 from app.fitted.knots import UNIT_SCORES
 from app.fitted.linear import QuantileLines
@@ -30,7 +30,7 @@ _FRAME = {
 def compile_kernels() -> None:
     _compile_linear()
     frame = Frame(_FRAME)
-    stump = pack([Tree(_NONE, _VALUE[:0], _NONE, _NONE, _VALUE)] * 2, [0, 1])
+    stump = pack_each([Tree(_NONE, _VALUE[:0], _NONE, _NONE, _VALUE)] * 2)
     knots = frame.restore(_ROW, walk(stump, frame.encode(_ROW)))
     estimate = frame.estimate(_ROW, _VALUE, _VALUE, knots, UNIT_SCORES)
     estimate.pi.outcomes(_ROW)

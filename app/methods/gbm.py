@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from app.fitted.flexible.boosted import Boosted
-from app.fitted.flexible.trees import Tree, pack, walk
+from app.fitted.flexible.trees import Tree, pack_sums, walk
 from app.fitted.laws import student
 from app.methods.base import Fit, Sample
 from app.methods.flexible import boosting
@@ -26,7 +26,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     scores = special.ndtri(shares)
     views = Views.of(sample, may_bend=False)
     boosters = boosting.boost_means(views, MEAN_ROUNDS)
-    means = [pack(trees, [0] * len(trees)) for trees in boosters.trees]
+    means = [pack_sums([trees]) for trees in boosters.trees]
     sample.progress(0.6)
     errors = _held_out_errors(views, means)
     quantiles = _boost_quantiles(views, errors, shares)
@@ -76,13 +76,7 @@ def _boost_quantiles(views: Views, errors: list[Rows], shares: tuple[float, ...]
         )
         boosted.append(found.trees)
         views.sample.progress(0.6 + 0.4 * len(boosted) / len(shares))
-    return [
-        pack(
-            [tree for trees in view for tree in trees],
-            [knot for knot, trees in enumerate(view) for _ in trees],
-        )
-        for view in zip(*boosted, strict=True)
-    ]
+    return [pack_sums(view) for view in zip(*boosted, strict=True)]
 
 
 def _error_share(views: Views, means: list[State], errors: list[Rows]) -> float:

@@ -43,11 +43,15 @@ class Frame:
         """How wide each row's noise is, beside that of a typical row."""
         return np.asarray(np.sqrt(self.typical_weight / weight))
 
+    def doubt(self, x: Floats) -> Floats:
+        """How far the mean may have moved, unseen, between each row and the nearest data."""
+        return _doubt(x, *self.reach)
+
     def estimate(
         self, x: Floats, mean: Floats, error: Floats, knots: Floats, scores: Floats
     ) -> Estimate:
         """Order the knots, and widen them and the mean's standard `error` away from the data."""
-        ci, pi = _widen(mean, error, knots, scores, _doubt(x, *self.reach))
+        ci, pi = _intervals(mean, error, knots, scores, self.doubt(x))
         return Estimate(mean, Knots(ci, UNIT_SCORES), Knots(pi, scores))
 
     def _drift(self, x: Floats) -> Floats:
@@ -104,10 +108,9 @@ def _restore(
 
 @kernel()
 def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats) -> Floats:
-    """How far the mean may have moved, unseen, between each row and the nearest data.
+    """`voids[j]` are the stretches of input j that hold no data.
 
-    `voids[j]` are the stretches of input j that hold no data. The mean may move at the pace that
-    it has elsewhere, `effects[j]` per spread, and bend as well.
+    In them the mean may move at the pace that it has elsewhere, `effects[j]` per spread, and bend.
     """
     doubt = np.zeros(len(x))
     for i in range(len(x)):
@@ -122,22 +125,29 @@ def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats) -> Floats
 
 
 @kernel()
-def _widen(
+def _intervals(
     mean: Floats, error: Floats, knots: Floats, scores: Floats, doubt: Floats
 ) -> tuple[Floats, Floats]:
     ci, pi = np.empty((len(mean), 2)), knots.copy()
-    last = len(scores) - 1
     for i in range(len(mean)):
-        for k in range(1, last + 1):
+        for k in range(1, len(scores)):  # an insertion sort: the knots are few, and nearly in order
             while k and pi[i, k] < pi[i, k - 1]:
                 pi[i, k], pi[i, k - 1] = pi[i, k - 1], pi[i, k]
                 k -= 1
-        spread = (pi[i, last] - pi[i, 0]) / (scores[last] - scores[0])
+        most = SUREST_SHARE * (pi[i, -1] - pi[i, 0]) / (scores[-1] - scores[0])
         ci[i, 0] = mean[i]
-        ci[i, 1] = mean[i] + np.hypot(min(error[i], SUREST_SHARE * spread), SUREST_SHARE * doubt[i])
+        ci[i, 1] = mean[i] + np.hypot(min(error[i], most), SUREST_SHARE * doubt[i])
+    return ci, widen(pi, scores, doubt)
+
+
+@kernel()
+def widen(knots: Floats, scores: Floats, doubt: Floats) -> Floats:
+    """Add, in place, a normal error of spread `doubt` to each row's sorted knots."""
+    last = len(scores) - 1
+    for i in range(len(knots)):
         if doubt[i] > 0:
-            middle = (pi[i, last // 2] + pi[i, (last + 1) // 2]) / 2
+            middle = (knots[i, last // 2] + knots[i, (last + 1) // 2]) / 2
             for k in range(last + 1):
-                away = np.hypot(pi[i, k] - middle, scores[k] * doubt[i])
-                pi[i, k] = middle + np.sign(scores[k]) * away
-    return ci, pi
+                away = np.hypot(knots[i, k] - middle, scores[k] * doubt[i])
+                knots[i, k] = middle + np.sign(scores[k]) * away
+    return knots

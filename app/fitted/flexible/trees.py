@@ -22,16 +22,21 @@ class Tree(NamedTuple):
     leaves: Floats
 
 
-def pack(trees: Sequence[Tree], outputs: Sequence[int]) -> State:
-    """`outputs` names, for each tree, the sum that it adds to."""
-    nodes = [_nodes(tree) for tree in trees]
+def pack_sums(sums: Sequence[Sequence[Tree]]) -> State:
+    """Each output is the sum of one list of trees."""
+    nodes = [_nodes(tree) for trees in sums for tree in trees]
     return {
         "links": np.concatenate([links for links, _ in nodes]),
         "numbers": np.concatenate([numbers for _, numbers in nodes]),
         "starts": np.cumsum([0] + [len(numbers) for _, numbers in nodes]),
-        "outputs": np.array(outputs, dtype=np.int64),
-        "width": int(max(outputs)) + 1,
+        "outputs": np.repeat(np.arange(len(sums)), [len(trees) for trees in sums]),
+        "width": len(sums),
     }
+
+
+def pack_each(trees: Sequence[Tree]) -> State:
+    """Each tree is an output of its own."""
+    return pack_sums([[tree] for tree in trees])
 
 
 def _nodes(tree: Tree) -> tuple[Ints, Floats]:

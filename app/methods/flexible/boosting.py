@@ -21,6 +21,7 @@ _FIELDS = re.compile(
 
 class Boosters(NamedTuple):
     trees: list[list[Tree]]  # of each view, the whole one last
+    rounds: int
     gains: Floats  # each column's share in the variance of the target, as the last one explains it
 
 
@@ -110,7 +111,7 @@ def boost(
     boosters.clear()
     whole = begin(len(scored))
     advance(whole, rounds)
-    return Boosters([*trees, trees_of(whole)], gain_shares(whole))
+    return Boosters([*trees, trees_of(whole)], rounds, gain_shares(whole))
 
 
 def boost_means(views: Views, most_rounds: int, **changes: Any) -> Boosters:

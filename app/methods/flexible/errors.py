@@ -7,7 +7,7 @@ from scipy import optimize, special
 
 from app.fitted.flexible.panel import SCORES, SHARES
 from app.fitted.flexible.stack import LEAN_SIGNALS, LOG_SCALE, SPREAD_SIGNALS, set_scale
-from app.fitted.flexible.trees import Tree, pack, walk
+from app.fitted.flexible.trees import Tree, pack_each, walk
 from app.methods.flexible import forest
 from app.methods.flexible.views import Views
 from app.stats.arrays import Floats, Ints, State
@@ -91,7 +91,7 @@ def _grove(signals: Floats, scaled: Floats, grid: Floats, seed: int) -> Grove:
         min_samples_leaf=int(max(np.sqrt(len(scaled)) / 3.5, 5)),
     )
     trees = [tree._replace(leaves=np.arange(len(tree.leaves))) for tree in grown]
-    reached = walk(pack(trees, range(TREES)), signals).astype(np.int64)
+    reached = walk(pack_each(trees), signals).astype(np.int64)
     cell, cells = np.searchsorted(grid, scaled), len(grid) + 1
     tallies = []
     for tree, leaf in zip(trees, reached.T, strict=True):
@@ -111,7 +111,7 @@ def _joined(groves: list[Grove]) -> State:
         for tree, first in zip(trees, firsts, strict=False)
     ]
     return {
-        "forest": pack(numbered, range(len(trees))),
+        "forest": pack_each(numbered),
         "tallies": np.concatenate(tallies).astype(np.float32),
     }
 

@@ -18,7 +18,7 @@ CENTRES = 800
 MOST_ROWS = 20_000
 CHUNK_ROWS = 2000
 FAINTEST = 1e-3  # a column whose gain is under this share of the largest is dropped
-PRIOR_SPREAD = 2.0
+PRIOR_SPREAD = 1.0
 
 
 class Shape(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.fitted.flexible.panel import SHARES
-from app.fitted.flexible.trees import Tree, pack
+from app.fitted.flexible.trees import Tree, pack_each, pack_sums
 from app.methods.flexible import boosting, forest, network
 from app.methods.flexible.basis import learn_basis, widen
 from app.methods.flexible.kernel import fit_kernels
@@ -43,7 +43,7 @@ def fit_panels(views: Views) -> tuple[list[State], Floats]:
         | forests[k]
         | {
             "basis": bases[k],
-            "boosting": pack(boosters.trees[k], [0] * len(boosters.trees[k])),
+            "boosting": pack_sums([boosters.trees[k]]),
             "kernel": kernels[k],
             "network": networks[k],
         }
@@ -72,8 +72,7 @@ def _extra_trees(views: Views) -> list[State]:
         )
 
     def together(forests: list[list[Tree]]) -> State:
-        joined = [tree for grown in forests for tree in grown]
-        packed = pack(joined, range(len(joined)))
+        packed = pack_each([tree for grown in forests for tree in grown])
         return {"extra trees": packed, "forest_shape": [len(forests), trees]}
 
     folds = views.map(grow, range(len(views.folds)))

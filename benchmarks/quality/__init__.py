@@ -1,0 +1,1 @@
+"""How well the intervals hold their level, and how narrow they are."""
