@@ -1,5 +1,7 @@
 """Where the work is done: in this process, on the registry that the settings name, or at a URL."""
 
+import atexit
+import gc
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -24,6 +26,9 @@ class Predicted(NamedTuple):
 
 
 def connect(url: str | None, key: str | None) -> "closing[Local] | closing[Remote]":
+    # Garbage collection while libraries load, and at exit, would take a third of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if url is None:
         from app.cli.local import Local
 

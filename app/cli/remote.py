@@ -140,7 +140,8 @@ class Remote:
         if reply.is_success and media_type.startswith(accept):
             return reply
         if media_type.startswith("application/problem+json") and "code" in reply.json():
-            raise Problem(reply.json()["code"], reply.json()["detail"])
+            cure = " Here, use --key or GIVEORTAKE_KEY." if reply.status_code == 401 else ""
+            raise Problem(reply.json()["code"], reply.json()["detail"] + cure)
         moved = f" to {reply.headers['Location']}" if reply.has_redirect_location else ""
         raise Unavailable(
             "service_unreachable",
