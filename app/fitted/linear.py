@@ -35,10 +35,13 @@ class LeastSquares:
 
     def estimate(self, x: Floats, weight: Floats) -> Estimate:
         centre, variance = self.moments(x)
-        if not self.log:
-            ci, pi = _intervals(centre, variance, self.noise, weight)
-            return Estimate(centre, Knots(ci, UNIT_SCORES), Knots(pi, UNIT_SCORES))
-        # Cox's interval for the mean of a log-normal, which allows for the estimated variance.
+        if self.log:
+            return self._log_normal(centre, variance, weight)
+        ci, pi = _intervals(centre, variance, self.noise, weight)
+        return Estimate(centre, Knots(ci, UNIT_SCORES), Knots(pi, UNIT_SCORES))
+
+    def _log_normal(self, centre: Floats, variance: Floats, weight: Floats) -> Estimate:
+        """With Cox's interval for the mean, which allows for the estimated variance."""
         noise = self.noise**2 / weight
         log_mean = centre + noise / 2
         ci = around(log_mean, np.sqrt(variance + noise**2 / (2 * self.df)), log=True)

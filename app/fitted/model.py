@@ -34,7 +34,7 @@ class Model:
         self.predictor = load_predictor(state["predictor"])
         self.ci_law = load_law(state["ci_law"])
         self.calibration = Calibration(state["calibration"], self.inputs)
-        self.outcomes = Outcomes(**state["outcomes"])
+        self.outcomes = Outcomes(**state["outcomes"] or {})
         self.floor: float = -LARGEST_ANSWER if state["floor"] is None else state["floor"]
         self.ceiling: float = LARGEST_ANSWER if state["ceiling"] is None else state["ceiling"]
         counts = [law.count for law in (self.ci_law, self.calibration.laws[0]) if law.count]
@@ -73,10 +73,13 @@ class Model:
         weight = np.ones(len(values)) if weight is None else weight / self.state["weight_unit"]
         return Rows(values, flags, raised, weight, segment)
 
-    def answer(self, rows: Rows, question: Question) -> Floats:
-        """A (names, rows) array, in the order of `question.names`."""
+    def check_reach(self, question: Question) -> None:
         if self.support is not None:
             check_reach(self.support, question)
+
+    def answer(self, rows: Rows, question: Question) -> Floats:
+        """A (names, rows) array, in the order of `question.names`."""
+        self.check_reach(question)
         pieces = chunks(len(rows.values))
         if len(pieces) == 1:
             return self._answer_at_once(rows, question)

@@ -48,13 +48,15 @@ class Sample:
 # their inputs, perhaps with one blanked: a number set to its median, a label to NaN.
 HeldOut = Callable[[Ints, Floats], Estimate]
 
+UNCALIBRATED = "None: these are the fitted quantiles as they are, which tend to cover too little."
+
 
 @dataclass(frozen=True)
 class Fit:
     predictor: State  # `kind` names its class in `app.fitted.predictors`
     held_out: HeldOut
-    pi_guarantee: str
     ci_guarantee: str
+    pi_guarantee: str | None = None  # None: the one that every calibrated method has
     pi_law: State | None = None  # None: calibrate on held-out positions
     ci_law: State = field(default_factory=student)
     scored: Ints | None = None  # the rows that `held_out` accepts; None: every fold's test rows

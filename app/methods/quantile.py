@@ -7,7 +7,7 @@ from scipy import special
 
 from app.fitted.laws import NORMAL, student
 from app.fitted.linear import QuantileLines
-from app.methods.base import Fit, Sample
+from app.methods.base import UNCALIBRATED, Fit, Sample
 from app.methods.least_squares import Regression, cluster_sums, held_out_by_fold, square_root
 from app.methods.pinball import fit_quantile
 from app.schemas.options import TrainOptions
@@ -57,7 +57,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
         Fit(
             predictor=state,
             held_out=held_out_by_fold(sample, by_fold),
-            pi_guarantee="None: these are the fitted quantiles, which tend to cover too little.",
+            pi_guarantee=None if calibrated else UNCALIBRATED,
             ci_guarantee="Approximate, if the mean is linear in the features; noise may vary.",
             pi_law=None if calibrated else student(),
             ci_law=student(regression.error_df),

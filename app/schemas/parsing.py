@@ -1,5 +1,6 @@
 """Options as callers give them (JSON keys, query and form pairs) become a checked schema."""
 
+import reprlib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache
@@ -97,7 +98,7 @@ def _explain(schema: type[BaseModel], error: Mapping[str, Any]) -> Invalid:
     if error["type"] == "missing":
         meaning = schema.model_fields[name].description
         return Invalid("missing_option", f"Option '{name}' is required. {meaning}", option=name)
-    shown = repr(error["input"])[:100]
+    shown = reprlib.repr(error["input"])
     return Invalid("invalid_option", f"Option '{name}' is {shown}. {_cure(error)}", option=name)
 
 

@@ -1,7 +1,6 @@
 """The model card: what was trained, how well it did, and what it promises."""
 
 import math
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -47,7 +46,7 @@ def describe_calibration(model: Model, trial: Trial, calibrated: bool) -> dict[s
     bias = model.calibration.bias
     return {
         "max_level": model.max_level,
-        "outcomes": asdict(model.outcomes) if model.state["learns_outcomes"] else None,
+        "outcomes": model.state["outcomes"],
         "bias": None if bias is None else bias[0, 0],
         "validation": _validation(model, trial, calibrated),
     }

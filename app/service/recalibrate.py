@@ -55,7 +55,7 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
     )
     state = old.state | {
         "calibration": old.state["calibration"] | calibration | segments.state,
-        "outcomes": asdict(outcomes),
+        "outcomes": old.state["outcomes"] and asdict(outcomes),
         "calibrated_on": remember(hashes),
     }
     notices = targets.notices + segments.notices + checks.extreme_values(targets)

@@ -76,7 +76,7 @@ def read_features(
             columns.append(table.infer(name, "category" if name in labels else None))
     values = _read(table, columns, rows)
     features = Features(_drop_unused_labels(columns, values), values, ignored)
-    features = features.without(np.isnan(values).all(axis=0).nonzero()[0].tolist(), "empty")
+    features = features.without(np.flatnonzero(np.isnan(values).all(axis=0)).tolist(), "empty")
     constant = (features.values == features.values[0]).all(axis=0)
     return features.without(constant.nonzero()[0].tolist(), "constant")
 

@@ -17,7 +17,8 @@ from app.fitted.rows import Rows
 from app.methods.base import Fit, Sample
 from app.schemas.methods import METHODS
 from app.schemas.options import TrainOptions
-from app.service import calibrate, card, checks
+from app.service import card, checks
+from app.service.calibrate import calibrate, rare_shifts
 from app.service.segments import NO_SEGMENTS, Segments, find_segments
 from app.service.selection import Features
 from app.service.training_set import TrainingSet, read_training_set
@@ -34,81 +35,50 @@ class Draft(NamedTuple):
     state: State
 
 
+class _Fitted(NamedTuple):
+    features: Features
+    inputs: Inputs
+    fit: Fit
+
+
 def train(
     table: Table, options: TrainOptions, progress: Progress = lambda share: None, threads: int = 1
 ) -> Draft:
     data = read_training_set(table, options)
     options, notices = _settle_method(options, data)
     progress(0.05)
-    features, inputs, fit = _fit(data, data.features, options, progress, threads)
+    features, inputs, fit = fitted = _fit(data, data.features, options, progress, threads)
     progress(0.9)
 
-    rng = np.random.default_rng(options.seed)
-    learns_outcomes = METHODS[options.method].learns_outcomes and options.calibrate is not False
-    outcomes = Outcomes.learn(data.targets.y) if learns_outcomes else Outcomes()
-    trial, segments = _trial(data, features, inputs, fit, options.level)
-    calibrated = fit.pi_law is None or data.is_structured
-    calibration, errors = calibrate.calibrate(
+    trial, segments = _trial(data, fitted, options.level)
+    learns = METHODS[options.method].learns_outcomes and options.calibrate is not False
+    outcomes = Outcomes.learn(data.targets.y) if learns else None
+    calibration, errors = calibrate(
         trial,
         inputs,
         load_predictor(fit.predictor),
-        outcomes,
+        outcomes or Outcomes(),
         options.level,
-        rng,
-        law=None if calibrated else fit.pi_law,
+        np.random.default_rng(options.seed),
+        law=None if data.is_structured else fit.pi_law,
         biased=fit.biased,
     )
-    shifts = None if fit.knows_rare_labels else calibrate.rare_shifts(trial, errors, inputs)
-    state = {
-        "method": options.method,
-        "level": options.level,
-        "floor": options.floor,
-        "ceiling": options.ceiling,
-        "id": data.roles.get("id"),
-        "target": asdict(data.targets.column),
-        "weight": data.weight_column and asdict(data.weight_column),
-        "weight_unit": data.weight_unit,
-        "needs_every_value": "prediction" in data.roles,
-        "inputs": inputs.state,
-        "predictor": fit.predictor,
-        "ci_law": fit.ci_law,
-        "calibration": calibration | segments.state | {"rare_shifts": shifts},
-        "learns_outcomes": learns_outcomes,
-        "outcomes": asdict(outcomes),
-        "trained_on": remember(hash_rows(*features.values.T, data.targets.y)),
-        "calibrated_on": None,
-    }
-    model = Model(state)
-    if model.support is not None:
-        check_reach(model.support, ask(options.level))
+    shifts = None if fit.knows_rare_labels else rare_shifts(trial, errors, inputs)
+    calibration |= segments.state | {"rare_shifts": shifts}
+    model = Model(_state(data, options, fitted, calibration, outcomes))
+    model.check_reach(ask(options.level))
 
     notices += data.targets.notices + segments.notices + checks.extreme_values(data.targets)
     notices += checks.duplicate_rows(data.targets, data.structure.copies)
-    if not model.needs_every_value:
+    if not data.is_external:
         notices += checks.target_copies(data.targets, features)
     if data.structure.clusters is None:
         notices += checks.ordered_rows(trial.y, errors.positions)
-    pi_guarantee = fit.pi_guarantee
-    if calibrated and not fit.biased:
-        pi_guarantee = card.calibrated_guarantee(options.group, options.time, options.by)
-    redundant = [{"name": name, "reason": "redundant"} for name in fit.redundant]
-    described = {
-        "method": options.method,
-        "level": options.level,
-        "options": options.model_dump(
-            exclude_none=True, exclude={"model", "target", "method", "level", "wait"}
-        ),
-        "target": card.describe_target(data.targets),
+    described = _card(data, options, fitted, model, trial) | {
         "rows": {"received": len(table), "used": len(data.targets.y)},
-        "features": [] if model.needs_every_value else card.describe_features(inputs),
-        "ignored": features.ignored + redundant,
-        "coefficients": None,
-        **fit.card,
-        **card.describe_calibration(model, trial, calibrated),
-        "guarantee": {"pi": pi_guarantee, "ci": fit.ci_guarantee},
         "warnings": [notice.summary() for notice in notices],
     }
-    return Draft(card.plain(described), state)
+    return Draft(card.plain(described), model.state)
 
 
 def _settle_method(options: TrainOptions, data: TrainingSet) -> tuple[TrainOptions, list[Notice]]:
@@ -132,7 +102,7 @@ def _settle_method(options: TrainOptions, data: TrainingSet) -> tuple[TrainOptio
 
 def _fit(
     data: TrainingSet, features: Features, options: TrainOptions, progress: Progress, threads: int
-) -> tuple[Features, Inputs, Fit]:
+) -> _Fitted:
     """Fit, and again without features that prove redundant, so that callers need not send them."""
     inputs = Inputs.learn(features.columns, features.values)
     owners, names, labels = zip(*inputs.describe(), strict=True)
@@ -155,13 +125,12 @@ def _fit(
     idle = sorted(set(owners) - set(np.delete(owners, fit.idle).tolist()))
     if 0 < len(idle) < len(features.columns):
         return _fit(data, features.without(idle, "redundant"), options, progress, threads)
-    return features, inputs, fit
+    return _Fitted(features, inputs, fit)
 
 
-def _trial(
-    data: TrainingSet, features: Features, inputs: Inputs, fit: Fit, level: float
-) -> tuple[Trial, Segments]:
+def _trial(data: TrainingSet, fitted: _Fitted, level: float) -> tuple[Trial, Segments]:
     """The training rows, each as a fit that never saw it would estimate it."""
+    features, inputs, fit = fitted
     scored = data.scored_rows if fit.scored is None else np.sort(fit.scored)
     numbers, clusters = data.targets.numbers[scored], data.structure.clusters
     segments = NO_SEGMENTS
@@ -176,3 +145,52 @@ def _trial(
         None if clusters is None else clusters[scored],
     )
     return trial, segments
+
+
+def _state(
+    data: TrainingSet,
+    options: TrainOptions,
+    fitted: _Fitted,
+    calibration: State,
+    outcomes: Outcomes | None,
+) -> State:
+    return {
+        "method": options.method,
+        "level": options.level,
+        "floor": options.floor,
+        "ceiling": options.ceiling,
+        "id": data.roles.get("id"),
+        "target": asdict(data.targets.column),
+        "weight": data.weight_column and asdict(data.weight_column),
+        "weight_unit": data.weight_unit,
+        "needs_every_value": data.is_external,
+        "inputs": fitted.inputs.state,
+        "predictor": fitted.fit.predictor,
+        "ci_law": fitted.fit.ci_law,
+        "calibration": calibration,
+        "outcomes": outcomes and asdict(outcomes),
+        "trained_on": remember(hash_rows(*fitted.features.values.T, data.targets.y)),
+        "calibrated_on": None,
+    }
+
+
+def _card(
+    data: TrainingSet, options: TrainOptions, fitted: _Fitted, model: Model, trial: Trial
+) -> dict[str, Any]:
+    features, inputs, fit = fitted
+    pi_guarantee = fit.pi_guarantee
+    if pi_guarantee is None or (data.is_structured and not data.is_external):
+        pi_guarantee = card.calibrated_guarantee(options.group, options.time, options.by)
+    shown_apart = {"model", "target", "method", "level", "wait"}
+    return {
+        "method": options.method,
+        "level": options.level,
+        "options": options.model_dump(exclude_none=True, exclude=shown_apart),
+        "target": card.describe_target(data.targets),
+        "features": [] if data.is_external else card.describe_features(inputs),
+        "ignored": features.ignored + [{"name": n, "reason": "redundant"} for n in fit.redundant],
+        "coefficients": None,
+        **fit.card,
+        **card.describe_calibration(model, trial, fit.pi_law is None or data.is_structured),
+        "guarantee": {"pi": pi_guarantee, "ci": fit.ci_guarantee},
+    }

@@ -33,9 +33,13 @@ class TrainingSet:
         """With `group`, `time` or `by`, every method's PI is calibrated on held-out errors."""
         return self.structure.clusters is not None or self.by is not None
 
+    @property
+    def is_external(self) -> bool:
+        return "prediction" in self.roles
+
     @cached_property
     def scored_rows(self) -> Ints:
-        if "prediction" in self.roles:  # nothing is fitted, so every row can be scored
+        if self.is_external:  # nothing is fitted, so every row can be scored
             return np.arange(len(self.weight))
         tests = [fold.test for fold in self.structure.folds]
         return np.sort(np.concatenate([np.empty(0, np.int64), *tests]))
