@@ -8,7 +8,6 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 from numpy.typing import NDArray
@@ -30,10 +29,8 @@ _GAPS = {
 class Cells(ABC):
     """Each cell is text, a number, None or `NESTED`."""
 
-    @property
-    @abstractmethod
-    def has_text(self) -> bool:
-        """Whether any cell was written as text, so that a decimal mark matters."""
+    is_text: bool  # some cell is held as text
+    was_text: bool  # some cell was written as text, so the decimal mark matters
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -43,7 +40,7 @@ class Cells(ABC):
         """Every cell, as it was written."""
 
     @abstractmethod
-    def take(self, rows: Iterable[int]) -> list[Any]:
+    def take(self, rows: Sequence[int]) -> list[Any]:
         """Some cells. Text that is a plain number may come as that number."""
 
     @abstractmethod
@@ -54,6 +51,10 @@ class Cells(ABC):
         """How often each cell occurs."""
 
     @abstractmethod
+    def distinct(self) -> Iterable[Any]:
+        """The different cells, without None."""
+
+    @abstractmethod
     def count_distinct(self) -> int: ...
 
     @abstractmethod
@@ -61,7 +62,7 @@ class Cells(ABC):
         """The different texts that have one of the characters, in order."""
 
     @abstractmethod
-    def has_comma(self) -> bool: ...
+    def has(self, character: str) -> bool: ...
 
     @abstractmethod
     def plain_numbers(self, decimal: str) -> Values | None:
@@ -81,20 +82,16 @@ class ListedCells(Cells):
         if not self._types <= _SCALAR_TYPES:
             self._cells = list(map(_scalar, cells))
             self._types = set(map(type, self._cells))
-
-    @property
-    def has_text(self) -> bool:
-        return str in self._types
+        self.is_text = self.was_text = str in self._types
+        self._joined = "".join(self._texts())
 
     def __len__(self) -> int:
         return len(self._cells)
 
     def given(self) -> Sequence[Any]:
-        if object in self._types:
-            return self._cells
-        return self._given
+        return self._cells if object in self._types else self._given
 
-    def take(self, rows: Iterable[int]) -> list[Any]:
+    def take(self, rows: Sequence[int]) -> list[Any]:
         return [self._cells[row] for row in rows]
 
     def head(self, count: int) -> Cells:
@@ -103,15 +100,18 @@ class ListedCells(Cells):
     def tally(self) -> dict[Any, int]:
         return Counter(self._cells)
 
+    def distinct(self) -> set[Any]:
+        return set(self._cells) - {None}
+
     def count_distinct(self) -> int:
-        return len(set(self._cells))
+        return len(self.distinct())
 
     def containing(self, characters: str) -> Iterable[str]:
         wanted = set(characters)
         return (text for text in dict.fromkeys(self._texts()) if not wanted.isdisjoint(text))
 
-    def has_comma(self) -> bool:
-        return "," in self._joined
+    def has(self, character: str) -> bool:
+        return character in self._joined
 
     def plain_numbers(self, decimal: str) -> Values | None:
         cells = self._cells
@@ -134,11 +134,7 @@ class ListedCells(Cells):
     def _texts(self) -> Sequence[str]:
         if self._types == {str}:
             return self._cells
-        return [cell for cell in self._cells if type(cell) is str] if self.has_text else ()
-
-    @cached_property
-    def _joined(self) -> str:
-        return "".join(self._texts())
+        return [cell for cell in self._cells if type(cell) is str] if self.is_text else ()
 
 
 _gap_or_cell: Callable[[Any, Any], Any] = (_GAPS | {None: math.nan}).get

@@ -44,7 +44,7 @@ def _weigh(
 
 def shows_mark(cells: Cells, mark: str) -> bool:
     """Whether these are numbers that can only have `mark` as their decimal mark."""
-    if mark == "," and not cells.has_comma():
+    if not cells.has(mark):
         return False
     texts = list(islice(cells.containing(mark), _GLANCE))
     if _weigh(texts, read_number, MARKS).shown != mark:

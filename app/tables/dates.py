@@ -32,7 +32,9 @@ _CLOCK = re.compile(
     (?:\ ?(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?:\ ?[\[(].*[\])])?)?""",
     re.VERBOSE,
 )
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_WEEKDAYS = "mon|tue|wed|thu|fri|sat|sun"
+_WEEKDAY = re.compile(rf"^(?:{_WEEKDAYS})[a-z]*\.?,? ")
+_START = re.compile(rf"q?\d|{_WEEKDAYS}|{'|'.join(_MONTHS)}", re.IGNORECASE)
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _NAME = r"(?P<name>[a-z]{3,9})\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
@@ -61,7 +63,7 @@ _DAYS = [
 def read_date(text: str, day_first: bool) -> datetime | None:
     """The moment that `text` names, or None. A time alone falls on the day of `EPOCH`."""
     text = text.strip(PADDING)
-    if len(text) > _LONGEST:
+    if len(text) > _LONGEST or not _START.match(text):
         return None
     if _ISO.match(text):
         try:

@@ -1,6 +1,5 @@
 """What a training column holds, and whether it can be a feature."""
 
-import random
 import re
 from collections import Counter
 from dataclasses import replace
@@ -33,9 +32,9 @@ _KEY_NAME = re.compile(r"(.+ )?(id|uuid|guid|pid)")
 def column_type(cells: Cells, markers: frozenset[str]) -> ColumnType | None:
     """What most of the cells that are not missing are. None if all are missing."""
     if (values := cells.plain_numbers(".")) is not None and not markers:
-        if np.isnan(np.asarray(values, dtype=np.float64)).all():
+        if all(np.isnan(np.asarray(part, np.float64)).all() for part in (values[:9], values)):
             return None
-        return "category" if cells.has_text and _are_codes(_sample(cells)) else "number"
+        return "category" if cells.is_text and _are_codes(_sample(cells)) else "number"
     sample = _sample(cells)
     kinds = _kinds(sample, markers)
     if len(cells) > _SAMPLE and not _is_clear(kinds):
@@ -50,9 +49,10 @@ def column_type(cells: Cells, markers: frozenset[str]) -> ColumnType | None:
 
 
 def _sample(cells: Cells) -> Counter[Any]:
-    rows = range(len(cells))
-    chosen = rows if len(rows) <= _SAMPLE else sorted(random.Random(0).sample(rows, _SAMPLE))
-    return Counter(cells.take(chosen))
+    if len(cells) <= _SAMPLE:
+        return Counter(cells.take(range(len(cells))))
+    rows = np.random.default_rng(0).choice(len(cells), _SAMPLE, replace=False)
+    return Counter(cells.take(np.sort(rows).tolist()))
 
 
 def _kinds(tally: dict[Any, int], markers: frozenset[str]) -> Counter[ColumnType]:
@@ -91,7 +91,7 @@ def describe(cells: Cells, name: str, kind: ColumnType, reader: Reader) -> Colum
     column = Column(name, kind, missing=reader.options.missing or [])
     if kind == "category":
         markers = reader.markers(column)
-        labels = {label(cell) for cell in cells.tally() if cell is not NESTED}
+        labels = {label(cell) for cell in cells.distinct() if cell is not NESTED}
         categories = [text for text in labels if text and text.lower() not in markers]
         check_labels(name, len(categories))
         return replace(column, categories=sorted(categories))
@@ -99,8 +99,10 @@ def describe(cells: Cells, name: str, kind: ColumnType, reader: Reader) -> Colum
         return _describe_dates(cells, replace(column, day_first=reader.day_first(cells, column)))
     if not (decimal := reader.decimal(cells, column)):
         return column
-    grouped = cells.containing("," if decimal == "." else ".")
-    thousands = bool(reader.options.decimal) or any(any_number(text) for text in grouped)
+    other = "," if decimal == "." else "."
+    thousands = bool(reader.options.decimal) or (
+        cells.has(other) and any(map(any_number, cells.containing(other)))
+    )
     return replace(column, decimal=decimal, thousands=thousands)
 
 
@@ -142,10 +144,11 @@ def unusable_labels(name: str, cells: Cells) -> str | None:
     sample = _sample(cells)
     if NESTED in sample:
         return None  # to be refused, not passed over
-    texts = [text for text in map(label, sample.elements()) if text]
-    filled = len(cells) * len(texts) / sample.total()
+    counts = [(label(cell), count) for cell, count in sample.items()]
+    sampled = sum(count for text, count in counts if text)
+    filled = len(cells) * sampled / sample.total()
     distinct = cells.count_distinct()
-    words = sum(len(text.split()) for text in texts) / max(len(texts), 1)
+    words = sum(len(text.split()) * count for text, count in counts) / max(sampled, 1)
     if words > 2 and distinct >= _MANY and distinct > filled / 2:
         return "free text"
     # A key still is one when the table was pasted twice.

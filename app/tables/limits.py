@@ -5,7 +5,7 @@ from app.errors import TooLarge
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 100_000_000
-MAX_LABELS = 250_000
+MAX_LABELS = 1_000_000
 MAX_UNPACKED_MB = 1024
 # Titles, headers and footers are counted with the rows until a file has been parsed.
 SPARE_LINES = 1000

@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from app.tables.cells import Cells, Values
 from app.tables.text import PADDING, is_missing
+
+_SLICE = 2**14
 
 
 class PackedCells(Cells):
@@ -16,15 +19,17 @@ class PackedCells(Cells):
     def __init__(self, series: pl.Series, spelling: Callable[[], pl.Series] | None = None) -> None:
         self._series = series
         self._spelling = spelling
-        self._is_text = series.dtype == pl.String
+        self._numbers: dict[str, Values | None] = {}
+        self.is_text = series.dtype == pl.String
+        self.was_text = self.is_text or spelling is not None
 
     @cached_property
     def _written(self) -> pl.Series:
         return self._spelling().head(len(self)) if self._spelling else self._series
 
-    @property
-    def has_text(self) -> bool:
-        return self._is_text or self._spelling is not None
+    @cached_property
+    def _distinct(self) -> pl.Series:
+        return self._written.unique().drop_nulls()
 
     def __len__(self) -> int:
         return len(self._series)
@@ -32,8 +37,10 @@ class PackedCells(Cells):
     def given(self) -> Sequence[Any]:
         return self._written.to_list()
 
-    def take(self, rows: Iterable[int]) -> list[Any]:
-        return [self._series[row] for row in rows]
+    def take(self, rows: Sequence[int]) -> list[Any]:
+        if len(rows) == 1:
+            return [self._series[rows[0]]]
+        return self._series.gather(list(rows)).to_list()
 
     def head(self, count: int) -> Cells:
         return PackedCells(self._series.head(count), self._spelling)
@@ -41,37 +48,57 @@ class PackedCells(Cells):
     def tally(self) -> dict[Any, int]:
         return dict(self._written.rename("cell").value_counts().iter_rows())
 
+    def distinct(self) -> Iterable[Any]:
+        return self._distinct.to_list()
+
     def count_distinct(self) -> int:
-        return self._series.n_unique()
+        return len(self._distinct)
 
     def containing(self, characters: str) -> Iterable[str]:
-        if self.has_text:
-            # In slices, since callers mostly stop after a few.
-            seen: set[str] = set()
-            for part in self._written.to_frame().iter_slices(2**14):
-                texts = part.to_series()
-                for text in texts.filter(texts.str.contains(f"[{characters}]")).to_list():
-                    if text not in seen:
-                        seen.add(text)
-                        yield text
+        seen: set[str] = set()
+        # In slices, since callers mostly stop after a few.
+        for start in range(0, len(self) if self.was_text else 0, _SLICE):
+            texts = self._written.slice(start, _SLICE)
+            for text in texts.filter(texts.str.contains(f"[{characters}]")).to_list():
+                if text not in seen:
+                    seen.add(text)
+                    yield text
 
-    def has_comma(self) -> bool:
-        return self._is_text and bool(self._series.str.contains(",", literal=True).any())
+    def has(self, character: str) -> bool:
+        if not self.is_text:
+            return self.was_text and character == "." and any(self.containing("."))
+        return bool(self._distinct.str.contains(character, literal=True).any())
 
     def plain_numbers(self, decimal: str) -> Values | None:
-        if not self._is_text and (decimal == "." or not self._spelling):
-            return self._series.cast(pl.Float64).to_numpy()
-        texts = self._written
-        if decimal == ",":
-            texts = texts.str.replace_many([",", "."], [".", ","])
-        numbers = texts.cast(pl.Float64, strict=False)
-        if numbers.null_count() > texts.null_count():
-            numbers = texts.str.strip_chars(PADDING).cast(pl.Float64, strict=False)
-            if not all(map(is_missing, self._written.filter(numbers.is_null()).unique())):
-                return None
-        return numbers.to_numpy()
+        if decimal not in self._numbers:
+            if self.is_text or (self.was_text and decimal == ","):
+                # The first cells tell labels from numbers at a fraction of the cost.
+                fits = _parse(self._written.head(100), decimal) is not None
+                self._numbers[decimal] = _parse(self._written, decimal) if fits else None
+            else:
+                self._series = self._series.rechunk()  # so that NumPy needs no copy
+                self._numbers[decimal] = self._series.cast(pl.Float64).to_numpy()
+        return self._numbers[decimal]
 
     def convert(self, read: Callable[[Any], float]) -> Values:
-        distinct = self._written.unique()
-        values = pl.Series([float(read(cell)) for cell in distinct.to_list()], dtype=pl.Float64)
-        return self._written.replace_strict(distinct, values).to_numpy()
+        values = np.array([*map(read, self.distinct()), read(None)], np.float64)
+        if self.was_text:
+            places = self._written.cast(pl.Enum(self._distinct)).to_physical().cast(pl.UInt32)
+        else:
+            order = pl.int_range(len(self._distinct), eager=True)
+            places = self._written.replace_strict(self._distinct, order, default=None)
+        return values.take(places.fill_null(len(self._distinct)).to_numpy())
+
+
+def _parse(written: pl.Series, decimal: str) -> Values | None:
+    texts = written
+    if decimal == ",":
+        if texts.str.contains(".", literal=True).any():
+            return None
+        texts = texts.str.replace(",", ".", literal=True)
+    numbers = texts.cast(pl.Float64, strict=False)
+    if numbers.null_count() > texts.null_count():
+        numbers = texts.str.strip_chars(PADDING).cast(pl.Float64, strict=False)
+        if not all(map(is_missing, written.filter(numbers.is_null()).unique())):
+            return None
+    return numbers.to_numpy()

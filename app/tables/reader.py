@@ -35,15 +35,17 @@ class Reader:
             day_first = bool(self.day_first(cells, column))
             return cells.convert(lambda cell: _seconds(cell, column, day_first, markers))
         values = self._numbers(cells, column, markers)
-        if numeric := [value for value in map(any_number, markers) if value is not None]:
+        if markers and (numeric := [n for n in map(any_number, markers) if n is not None]):
             values = np.array(values, dtype=np.float64)
             values[np.isin(values, numeric)] = np.nan
         return values
 
     def markers(self, column: Column) -> frozenset[str]:
         """The user's markers of a missing value, as lower-case labels."""
+        if not column.missing and not self.options.missing:
+            return frozenset()
         given = column.missing + (self.options.missing or [])
-        return frozenset([label(marker).lower() for marker in given])
+        return frozenset(label(marker).lower() for marker in given)
 
     def day_first(self, cells: Cells, column: Column) -> bool | None:
         given = self.options.day_first
@@ -56,9 +58,10 @@ class Reader:
         return decimal_mark(cells, column, self._file_shows)
 
     def _plain(self, cells: Cells, column: Column) -> Values | None:
-        if cells.has_text and ("," in (self.options.decimal, column.decimal)):
-            return None
-        return None if cells.has_text and self._file_shows(",") else cells.plain_numbers(".")
+        commas = cells.was_text and (
+            "," in (self.options.decimal, column.decimal) or self._file_shows(",")
+        )
+        return None if commas else cells.plain_numbers(".")
 
     def _numbers(self, cells: Cells, column: Column, markers: frozenset[str]) -> Values:
         if (values := self._plain(cells, column)) is not None:

@@ -10,6 +10,7 @@ import polars as pl
 from app.tables.cells import Cells
 from app.tables.formats.header import Header, Row
 from app.tables.formats.rows import is_note
+from app.tables.numbers import any_number
 from app.tables.packed import PackedCells
 
 # No zero in front and no more digits than a float holds: nothing of a code is lost.
@@ -40,13 +41,14 @@ def read_plain(
         return None
     kept = _filled_rows(frame)
     frame = frame if kept is None else frame.filter(kept)
-    if frame.is_empty() or _has_odd_rows(frame, header):
+    if frame.is_empty() or _is_misparsed(frame, content) or _has_notes(frame, header):
         return None
     if frame.to_series(header.width - 1).has_nulls():
-        found = count(content, separator) - content.count(
-            separator.encode(), 0, _offset(content, skip)
-        )
-        if found - _quoted_separators(frame, separator) != frame.height * (frame.width - 1):
+        above_body = content.count(separator.encode(), 0, _offset(content, skip))
+        found = count(content, separator) - above_body
+        if b'"' in content:
+            found -= _quoted_separators(frame, separator)
+        if found != frame.height * (frame.width - 1):
             return None  # Polars would fill a short row with empty cells
     return body.columns(frame, kept)
 
@@ -123,21 +125,27 @@ def _filled_rows(frame: pl.DataFrame) -> pl.Series | None:
     return ~empty
 
 
-def _has_odd_rows(frame: pl.DataFrame, header: Header) -> bool:
-    """Whether there may be a footer, a repeated header, a padded quote or a stray line end."""
-    last = ["" if cell is None else cell for cell in frame.row(-1)]
-    if is_note(last, header, apart=True):
+def _is_misparsed(frame: pl.DataFrame, content: bytes) -> bool:
+    """Polars takes a quote after a space, and a lone carriage return, as part of a cell."""
+    if b'"' not in content and b"\r" not in content:
+        return False
+    return any(series.str.contains('^ +"|\r').any() for series in frame.select(pl.col(pl.String)))
+
+
+def _has_notes(frame: pl.DataFrame, header: Header) -> bool:
+    """Whether there may be a footer or a repeated header."""
+    if is_note(["" if cell is None else cell for cell in frame.row(-1)], header, apart=True):
         return True
-    if any(series.str.contains('^\\s+"|\r').any() for series in frame.select(pl.col(pl.String))):
-        return True
-    series, name = frame.to_series(header.width - 1), header.cells[header.width - 1]
+    named = [(series, name) for series, name in zip(frame, header.cells, strict=True) if name]
+    # A column of numbers rules a repeat out soonest.
+    named.sort(key=lambda pair: pair[0].dtype == pl.String)
+    return bool(named) and all(_holds(series, name) for series, name in named)
+
+
+def _holds(series: pl.Series, name: str) -> bool:
     if series.dtype == pl.String:
-        return bool(name) and series.str.contains(f"(?i)^\\s*{pl.escape_regex(name)}\\s*$").any()
-    return (
-        bool(name and _PLAIN_NUMBER.fullmatch(name))
-        and name[-1].isdigit()
-        and float(name) in series
-    )
+        return bool(series.str.contains(f"(?i)^\\s*{pl.escape_regex(name)}\\s*$").any())
+    return (number := any_number(name)) is not None and number in series
 
 
 def _quoted_separators(frame: pl.DataFrame, separator: str) -> int:

@@ -104,8 +104,9 @@ def find_header(head: Sequence[Row], has_header: bool | None) -> Header:
 
 def _size(row: Row) -> int:
     """How many cells are filled. The first counts anyway: an index column often has no name."""
-    count = len(filled(row))
-    return count + (count > 0 and not label(row[0]))
+    if row and label(row[0]):
+        return len(row) - row.count("")
+    return count + 1 if (count := len(filled(row))) else 0
 
 
 def _is_title(row: Row) -> bool:

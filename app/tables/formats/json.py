@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -17,6 +17,7 @@ from app.tables.table import Source, Table
 from app.tables.text import fold, quoted
 
 _OBJECTS = frozenset({dict})
+_NAME = attrgetter("name")
 
 
 def parse_json(content: bytes) -> Any:
@@ -131,7 +132,7 @@ class _Keys(Mapping[str, Source]):
 
     def __getitem__(self, name: str) -> Source:
         try:
-            return list(map(itemgetter(name), self.rows))
+            return [row[name] for row in self.rows]
         except KeyError:
             keys = set(self.spellings[name])
         if len(keys) == 1:
@@ -151,10 +152,9 @@ class _RowTable(Table):
         super().__init__(self._keys, len(rows), options)
 
     def _pick(self, columns: Sequence[Column], absent_is_missing: bool) -> Sequence[Source]:
-        names = [column.name for column in columns]
+        rows = self._keys.rows
         try:
-            cells = map(itemgetter(*names), self._keys.rows)
-            return list(zip(*cells, strict=True)) if len(names) > 1 else [list(cells)]
+            return [[row[name] for row in rows] for name in map(_NAME, columns)]
         except KeyError:
             names = self._locate(columns)
         for name in () if absent_is_missing else names:

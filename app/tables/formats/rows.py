@@ -113,5 +113,5 @@ def table_of_columns(columns: Sequence[Source], header: Header, options: ReadOpt
 
 def _is_empty(source: Source) -> bool:
     if isinstance(source, Cells):
-        return source.count_distinct() < 9 and not any(map(label, source.tally()))
+        return not any(map(label, source.take(range(min(len(source), 9))))) and not any(map(label, source.distinct()))
     return not filled(source)
