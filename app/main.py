@@ -48,7 +48,7 @@ def _layers(settings: Settings) -> list[Middleware]:
                 expose_headers=["Location", "Model-Version", "Retry-After", "X-Request-ID"],
             )
         )
-    if settings.auth == "keys" and not settings.is_local:
+    if settings.needs_keys:
         layers.append(Middleware(access.KeyGuard, settings))
     return layers
 

@@ -47,9 +47,13 @@ class Settings(BaseSettings):
     broker_url: str | None = Field(default=None, repr=False)
 
     @property
+    def needs_keys(self) -> bool:
+        return self.auth == "keys" and bool(self.admin_keys or self.predict_keys)
+
+    @property
     def is_local(self) -> bool:
         """Nothing checks callers, so only this machine's are answered."""
-        return self.auth == "keys" and not (self.admin_keys or self.predict_keys)
+        return self.auth == "keys" and not self.needs_keys
 
     @field_validator("predict_keys")
     @classmethod

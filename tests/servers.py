@@ -41,39 +41,47 @@ def free_port():
         return listener.getsockname()[1]
 
 
-@contextmanager
 def serving(models_dir, *, workers=1, port=None, command=None, env=None, cwd=None, **settings):
     """A real `giveortake serve` on loopback, or another `command` that takes its flags."""
     port = port or free_port()
-    command = command or [BIN / "giveortake", "serve"]
-    variables = {k: v for k, v in os.environ.items() if not k.startswith("GIVEORTAKE_")}
-    for name, value in (settings | {"models_dir": models_dir}).items():
-        variables[f"GIVEORTAKE_{name.upper()}"] = str(value)
+    flags = ["--port", str(port), "--workers", str(workers)]
+    variables = {
+        f"GIVEORTAKE_{name.upper()}": str(value)
+        for name, value in (settings | {"models_dir": models_dir}).items()
+    }
+    command = [*(command or [BIN / "giveortake", "serve"]), *flags]
+    return running(command, f"http://127.0.0.1:{port}", env=variables | (env or {}), cwd=cwd)
+
+
+@contextmanager
+def running(command, url, ready="/health/ready", env=None, cwd=None):
+    """Any server, from when `url + ready` answers until the block ends."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIVEORTAKE_")}
     with tempfile.NamedTemporaryFile(suffix=".log") as log:
         process = subprocess.Popen(
-            [*command, "--port", str(port), "--workers", str(workers)],
-            env=variables | (env or {}),
+            command,
+            env=inherited | (env or {}),
             cwd=cwd,
             stdout=log,
             stderr=log,
             start_new_session=True,
         )
-        server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
+        server = Server(url, process, Path(log.name))
         try:
-            _wait_until_ready(server)
+            _wait_until_ready(server, ready)
             yield server
         finally:
             _stop(process)
 
 
-def _wait_until_ready(server):
+def _wait_until_ready(server, path):
     deadline = time.monotonic() + START_SECONDS
     with httpx.Client(verify=False, trust_env=False) as client:
         while server.process.poll() is None and time.monotonic() < deadline:
             with suppress(httpx.TransportError):
-                if client.get(f"{server.url}/health/ready").is_success:
+                if client.get(server.url + path).is_success:
                     return
-            time.sleep(0.05)
+            time.sleep(0.02)
     raise RuntimeError(f"The server did not start:\n{server.log.read_text()}")
 
 

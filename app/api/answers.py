@@ -111,7 +111,7 @@ def _inspect(registry: Registry, order: Order[ReadOptions], accept: str) -> Answ
     return Summary(len(table)), [to_json(inspect(table))]
 
 
-PREDICT = UseCase(PredictOptions, (media.JSON, media.CSV, media.PARQUET), _predict)
+PREDICT = UseCase(PredictOptions, (media.JSON, *media.FILES), _predict)
 EVALUATE = UseCase(EvaluateOptions, (media.JSON, media.PNG, media.SVG), _evaluate)
 RECALIBRATE = UseCase(RecalibrateOptions, (media.JSON,), _recalibrate)
 INSPECT = UseCase(ReadOptions, (media.JSON,), _inspect)

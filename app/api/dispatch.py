@@ -21,6 +21,7 @@ THREAD_BYTES = 3 * MB  # of body and reply; more would hold the GIL for long
 THREADS = 16
 MAX_PACES = 4096
 _BYTES_PER_NUMBER = 20
+_SLOW_TO_WRITE = frozenset({media.PNG, media.SVG, media.XLSX})
 
 Kind = tuple[str, str, str]  # the model, and the media types of body and reply
 
@@ -39,7 +40,7 @@ class Dispatcher:
     async def answer(
         self, case: UseCase, call: Call, accept: str, spool: Spool
     ) -> tuple[Summary, bytes | Path]:
-        if isinstance(call.body, Path) or accept in (media.PNG, media.SVG):
+        if isinstance(call.body, Path) or accept in _SLOW_TO_WRITE:
             return await self._heavy.answer(case, call, accept, spool.folder)
         loop = asyncio.get_running_loop()
         if call.media == media.FORM and len(call.body) > TINY:

@@ -27,7 +27,7 @@ def read_form(body: bytes | Path, boundary: bytes) -> tuple[list[tuple[str, str]
         except (FormParserError, UnicodeDecodeError):
             raise _malformed() from None
     if not form.has_table:
-        raise Invalid("missing_table", f"The form has no part named '{TABLE_PART}'. {_CURE}")
+        raise Invalid("invalid_table", f"The form has no part named '{TABLE_PART}'. {_CURE}")
     return form.options, form.file or b"".join(form.pieces)
 
 
@@ -69,7 +69,7 @@ class _Form:
             self._name = parameters[b"name"].decode() if b"name" in parameters else None
             if b"filename" in parameters and self._name not in (TABLE_PART, None):
                 detail = f"The form has a file in the part {self._name!r:.100}. {_CURE}"
-                raise Invalid("missing_table", detail)
+                raise Invalid("invalid_table", detail)
         self._header.clear()
         self._value.clear()
 
@@ -88,7 +88,7 @@ class _Form:
         if self._name != TABLE_PART:
             self.options.append((self._name, self._value.decode()))
         elif self.has_table:
-            raise Invalid("two_tables", "The form has two parts named 'file'. Send one.")
+            raise Invalid("invalid_table", "The form has two parts named 'file'. Send one.")
         else:
             self.has_table = True
         if len(self.options) > MAX_PARTS:

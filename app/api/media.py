@@ -14,6 +14,7 @@ JSON = "application/json"
 FORM = "multipart/form-data"
 CSV = "text/csv"
 PARQUET = "application/vnd.apache.parquet"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 PNG = "image/png"
 SVG = "image/svg+xml"
 
@@ -22,7 +23,7 @@ FILES: dict[str, Format] = {
     "text/tab-separated-values": "tsv",
     "application/x-ndjson": "ndjson",
     PARQUET: "parquet",
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
+    XLSX: "xlsx",
 }
 TABLE_TYPES = (JSON, FORM, *FILES)
 

@@ -142,16 +142,19 @@ def _bodies(options: dict[str, Any], schema: type[ReadOptions]) -> dict[str, Any
 
 
 @cache
-def document(app: FastAPI) -> dict[str, Any]:
+def document(app: FastAPI, needs_keys: bool) -> dict[str, Any]:
     found = app.openapi()
     components = found["components"]
     for name in ("HTTPValidationError", "ValidationError"):  # FastAPI's, which are never sent
         components["schemas"].pop(name, None)
     components["schemas"]["Problem"] = Problem.model_json_schema()
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    if needs_keys:
+        found["security"] = [{"key": []}]
     for path, operations in found["paths"].items():
         for method, operation in operations.items():
-            operation["security"] = [] if access.is_open(path) else [{"key": []}]
+            if access.is_open(path):
+                operation["security"] = []
             operation["responses"] |= _errors(path, method, operation)
     return found
 

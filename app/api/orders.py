@@ -17,7 +17,7 @@ from app.tables import Table, parse_json, read_table, table_from_json
 Options = TypeVar("Options", bound=ReadOptions)
 
 MAX_KEYS = 1000
-_PACKED = (b"PAR1", b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")  # Parquet, xlsx, gzip, zstd
+_PACKED = (b"PAR1", b"PK\x03\x04")  # how Parquet and xlsx begin
 _SHAPE = '{"rows": [{"area": 120}]} or {"columns": {"area": [120]}}'
 
 
@@ -47,7 +47,8 @@ class Order(NamedTuple, Generic[Options]):
         if self.parsed is not None:
             return len(self.parsed)
         content = self.upload.content
-        if isinstance(content, Path) or content.startswith(_PACKED):
+        is_packed = self.upload.format in ("parquet", "xlsx")
+        if isinstance(content, Path) or is_packed or content.startswith(_PACKED):
             return None
         return 1 + max(content.count(mark) for mark in (b"\n", b"\r", b"{"))
 
@@ -86,10 +87,6 @@ def _from_json(
     keys = json_object(body, _SHAPE)
     rows, columns = keys.pop("rows", None), keys.pop("columns", None)
     options = parse_options(schema, keys, pairs)
-    if rows is None and columns is None:
-        raise Invalid("missing_table", f"The body has no table. Send {_SHAPE}.")
-    if rows is not None and columns is not None:
-        raise Invalid("two_tables", "The body has both 'rows' and 'columns'. Send one.")
     return Order(options, Upload(body, "request"), table_from_json(options, rows, columns))
 
 

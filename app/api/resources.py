@@ -21,6 +21,7 @@ from app.settings import Settings
 
 @dataclass(frozen=True, slots=True)
 class Resources:
+    settings: Settings
     registry: Registry
     jobs: Jobs
     intake: Intake
@@ -50,7 +51,7 @@ async def open_resources(settings: Settings) -> AsyncIterator[dict[str, Resource
         stack.callback(asyncio.create_task(_watch_cache(registry, metrics)).cancel)
         yield {
             "resources": Resources(
-                registry, jobs, Intake(settings), dispatcher, metrics, request_log
+                settings, registry, jobs, Intake(settings), dispatcher, metrics, request_log
             )
         }
 

@@ -10,6 +10,7 @@ from starlette.staticfiles import StaticFiles
 
 from app.api import openapi
 from app.api.media import JSONReply
+from app.api.resources import resources_of
 from app.api.visit import visit_of
 
 _APP = Path(__file__).parents[2]
@@ -70,7 +71,8 @@ async def docs_asset(request: Request, name: str) -> Response:
 @router.get("/openapi.json")
 def document(request: Request) -> Response:
     server = {"url": visit_of(request).prefix or "/"}
-    return JSONReply(openapi.document(request.app) | {"servers": [server]})
+    found = openapi.document(request.app, resources_of(request).settings.needs_keys)
+    return JSONReply(found | {"servers": [server]})
 
 
 async def _file(folder: StaticFiles, name: str, request: Request) -> Response:

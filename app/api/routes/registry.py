@@ -15,15 +15,14 @@ from app.api.resources import resources_of
 from app.api.visit import visit_of
 from app.errors import TooLarge
 from app.schemas import results
-from app.schemas.options import AliasName, ModelName, Reference
 from app.schemas.parsing import parse_options
 
 MAX_PAGE = 1000
 LAST_VERSION = 999_999_999
 
-Name = Annotated[ModelName, Path(examples=["houses"])]
-Model = Annotated[Reference, Path(examples=["houses@3"], description="A name, or name@version.")]
-Alias = Annotated[AliasName, Path(examples=["production"])]
+Name = Annotated[str, Path(examples=["houses"])]
+Model = Annotated[str, Path(examples=["houses@3"], description="`name`, `name@3` or `name@alias`.")]
+Alias = Annotated[str, Path(examples=["production"])]
 JobId = Annotated[str, Path(description="As `/train` gave it.")]
 
 
@@ -36,7 +35,7 @@ class _Paging(_Options):
 
 
 class ModelPaging(_Paging):
-    after: ModelName | None = Field(None, description="The `next` of the page before.")
+    after: str | None = Field(None, description="The `next` of the page before.")
 
 
 class VersionPaging(_Paging):
@@ -51,6 +50,12 @@ class AliasTarget(_Options):
     version: int = Field(
         ge=1, le=LAST_VERSION, strict=True, examples=[3], description="The version to point to."
     )
+
+
+class Pointer(BaseModel):
+    model: str
+    alias: str
+    version: int
 
 
 router = APIRouter()
@@ -85,6 +90,7 @@ def list_versions(
 @router.put(
     "/models/{name}/aliases/{alias}",
     tags=["Models"],
+    response_model=Pointer,
     openapi_extra=openapi.json_body(AliasTarget),
 )
 async def set_alias(request: Request, name: Name, alias: Alias) -> Response:
