@@ -8,7 +8,13 @@ from app.api.media import to_json
 from app.api.orders import Order
 from app.errors import Invalid
 from app.registry import Registry
-from app.schemas.options import EvaluateOptions, PredictOptions, ReadOptions, RecalibrateOptions
+from app.schemas.options import (
+    EvaluateOptions,
+    InspectOptions,
+    PredictOptions,
+    ReadOptions,
+    RecalibrateOptions,
+)
 from app.service.evaluate import evaluate
 from app.service.inspect import inspect
 from app.service.pictures import picture
@@ -106,12 +112,12 @@ def _recalibrate(registry: Registry, order: Order[RecalibrateOptions], accept: s
     return summarise(card, len(table)), [to_json(card)]
 
 
-def _inspect(registry: Registry, order: Order[ReadOptions], accept: str) -> Answer:
+def _inspect(registry: Registry, order: Order[InspectOptions], accept: str) -> Answer:
     table = order.table()
-    return Summary(len(table)), [to_json(inspect(table))]
+    return Summary(len(table)), [to_json(inspect(table, order.options))]
 
 
 PREDICT = UseCase(PredictOptions, (media.JSON, *media.FILES), _predict)
 EVALUATE = UseCase(EvaluateOptions, (media.JSON, media.PNG, media.SVG), _evaluate)
 RECALIBRATE = UseCase(RecalibrateOptions, (media.JSON,), _recalibrate)
-INSPECT = UseCase(ReadOptions, (media.JSON,), _inspect)
+INSPECT = UseCase(InspectOptions, (media.JSON,), _inspect)

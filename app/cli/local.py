@@ -9,8 +9,8 @@ from app.cli.terminal import Progress
 from app.errors import Invalid
 from app.schemas.options import (
     EvaluateOptions,
+    InspectOptions,
     PredictOptions,
-    ReadOptions,
     RecalibrateOptions,
     TrainOptions,
 )
@@ -68,10 +68,10 @@ class Local:
 
         return recalibrate(self._registry, read_table(table, None, options), options)
 
-    def inspect(self, table: Source, options: ReadOptions) -> Result:
+    def inspect(self, table: Source, options: InspectOptions) -> Result:
         from app.service.inspect import inspect
 
-        return inspect(read_table(table, None, options))
+        return inspect(read_table(table, None, options), options)
 
     def models(self, limit: int, after: str | None) -> Result:
         return self._registry.models(limit, after)

@@ -18,8 +18,8 @@ from app.cli.terminal import Progress
 from app.errors import Problem, Unavailable
 from app.schemas.options import (
     EvaluateOptions,
+    InspectOptions,
     PredictOptions,
-    ReadOptions,
     RecalibrateOptions,
     TrainOptions,
 )
@@ -80,7 +80,7 @@ class Remote:
     def recalibrate(self, table: Source, options: RecalibrateOptions) -> Result:
         return dict(self._post("recalibrate", table, options).json())
 
-    def inspect(self, table: Source, options: ReadOptions) -> Result:
+    def inspect(self, table: Source, options: InspectOptions) -> Result:
         return dict(self._post("inspect", table, options).json())
 
     def models(self, limit: int, after: str | None) -> Result:

@@ -56,6 +56,10 @@ class ReadOptions(BaseModel):
     )
 
 
+class InspectOptions(ReadOptions):
+    categorical: ColumnNames | None = Field(None, description="Columns to treat as labels.")
+
+
 class TrainOptions(ReadOptions):
     model: ModelName = Field(description="The name to save under.")
     target: ColumnName = Field(description="The column to predict.")

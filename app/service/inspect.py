@@ -4,27 +4,28 @@ from typing import Any
 
 import numpy as np
 
-from app.tables import Column, Table, show
+from app.schemas.options import InspectOptions
+from app.tables import Table, show
 
 PREVIEW_ROWS = 10
-_NO_CATEGORIES = ("identifier", "free text")
 
 
-def inspect(table: Table) -> dict[str, Any]:
+def inspect(table: Table, options: InspectOptions) -> dict[str, Any]:
     """Each column's type and the first rows, as training would read them."""
+    labels = {table.require(name, "option 'categorical'") for name in options.categorical or ()}
     columns, preview = [], {}
     for name in table.names:
-        ignored = table.unusable(name)
-        if ignored in _NO_CATEGORIES and table.type_of(name) == "category":
-            # Too many labels to list, perhaps, and training would not list them either.
+        ignored = None if name in labels else table.unusable(name)
+        kind = "category" if name in labels else table.type_of(name) or "number"
+        if ignored and kind == "category":
+            # Training would not list these labels, and there may be millions.
             cells = table.cells(name)
-            column, missing = Column(name, "category"), cells.count(None)
-            preview[name] = cells[:PREVIEW_ROWS]
+            missing, preview[name] = cells.count(None), cells[:PREVIEW_ROWS]
         else:
-            column = table.infer(name)
+            column = table.infer(name, kind)
             values = table.values([column], absent_is_missing=True)[:, 0]
             missing = int(np.isnan(values).sum())
             preview[name] = [show(column, value) for value in values[:PREVIEW_ROWS]]
-        columns.append({"name": name, "type": column.type, "missing": missing, "ignored": ignored})
+        columns.append({"name": name, "type": kind, "missing": missing, "ignored": ignored})
     rows = [dict(zip(preview, row, strict=True)) for row in zip(*preview.values(), strict=True)]
     return {"rows": len(table), "columns": columns, "preview": rows}

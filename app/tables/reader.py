@@ -115,6 +115,7 @@ def refusal(name: str, column: Column, cell: Any, row: int, training: bool) -> I
     if cell is NESTED:
         return nested_refusal(name, row)
     text = label(cell)
+    facts = {"column": name, "row": row, "value": text[:1000]}
     found = f"row {row} has {quoted(cell)}"
     cure = "Correct it, or list it under the option missing."
     if training:
@@ -123,17 +124,17 @@ def refusal(name: str, column: Column, cell: Any, row: int, training: bool) -> I
         if looks_like_date(text):
             cure = "Write every cell in one form, such as 2024-01-31T09:30+01:00, or set day_first."
         detail = f"Column '{name}' holds dates or times, but {found}. {cure}"
-        return Invalid("not_a_date", detail, column=name, row=row)
+        return Invalid("not_a_date", detail, **facts)
     value = any_number(text)
     if value is not None and abs(value) > LARGEST_NUMBER:
         detail = f"In column '{name}', {found}, beyond ±{LARGEST_NUMBER:g}. Correct or empty it."
-        return Invalid("number_too_large", detail, column=name, row=row)
+        return Invalid("number_too_large", detail, **facts)
     if value is not None:
         cure = "Its decimal mark is not the column's: use one mark, or check the option decimal."
     elif row == 0:
         cure += " If that row holds units or headings, delete it."
     detail = f"Column '{name}' holds numbers, but {found}. {cure}"
-    return Invalid("not_a_number", detail, column=name, row=row)
+    return Invalid("not_a_number", detail, **facts)
 
 
 def nested_refusal(name: str, row: int) -> Invalid:

@@ -1,6 +1,7 @@
 """A file becomes a table. Each library is imported when a file first needs it."""
 
 import codecs
+import math
 import re
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from app.tables.formats.json import read_json, read_json_lines
 from app.tables.table import Table
 from app.tables.text import quoted
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook. Save it as unencrypted xlsx",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
@@ -50,8 +51,12 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
         return data
     from charset_normalizer import from_bytes
 
-    allowed = [encoding] if encoding else _ENCODINGS
-    best = from_bytes(data, cp_isolation=allowed, preemptive_behaviour=False).best()
+    allowed = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
+    if not encoding and data[1:2] == b"\0":
+        allowed = ["utf_16_le"]  # with no byte-order mark, which would also pass as UTF-8
+    # The first that fits wins: the library's own ranking misjudges files of a few lines.
+    fitting = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
+    best = min(fitting, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None:
         tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
         raise Invalid(

@@ -81,14 +81,14 @@ def find_header(head: Sequence[Row], has_header: bool | None) -> Header:
     if not any(sizes):
         raise Invalid("empty_file", "The file holds no table. Send a header row, then the rows.")
     check_shape(0, max(sizes))
+    if has_header is False:
+        places = [place for place, size in enumerate(sizes) if size]
+        untitled = [place for place in places if not _is_title(head[place])]
+        place = untitled[0] if untitled and max(sizes) > 1 else places[0]
+        return Header([""] * len(head[place]), place, head[place:])
     # One long footer must not set the standard, so the second fullest row does.
     usual = sorted(filter(None, sizes))[-2:][0]
-    place = next(place for place, size in enumerate(sizes) if 2 * size > usual)
-    if has_header is False:
-        while place and sizes[place - 1] and not _is_title(head[place - 1]):
-            place -= 1
-        return Header([""] * len(head[place]), place, head[place:])
-    place = _best_heading(head, sizes, place)
+    place = _best_heading(head, sizes, next(n for n, size in enumerate(sizes) if 2 * size > usual))
     names = [cell.strip(PADDING) if type(cell) is str else label(cell) for cell in head[place]]
     header = Header(names, place + 1, head[place + 1 :])
     if has_header is None and _is_data(header):

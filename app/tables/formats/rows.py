@@ -76,7 +76,7 @@ def is_note(row: Row, header: Header, apart: bool) -> bool:
     measures = filled([row[place] for place in header.measured if place < len(row)])
     if NOTE.match(label(cells[0])):
         return 2 * len(cells) <= max(header.width, 4) or not any(map(is_value, measures))
-    if any(map(is_value, measures)):
+    if any(map(is_value, measures)) and not (misfit and any(map(is_word, measures))):
         return False
     if apart and (alone or misfit or any(map(is_word, measures))):
         return True
@@ -113,5 +113,7 @@ def table_of_columns(columns: Sequence[Source], header: Header, options: ReadOpt
 
 def _is_empty(source: Source) -> bool:
     if isinstance(source, Cells):
-        return not any(map(label, source.take(range(min(len(source), 9))))) and not any(map(label, source.distinct()))
+        return not any(map(label, source.take(range(min(len(source), 9))))) and not any(
+            map(label, source.distinct())
+        )
     return not filled(source)

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import date, time, timedelta
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -23,6 +24,7 @@ from app.tables.text import fold, quoted
 
 # The address of a cell that has content.
 _ADDRESS = re.compile(rb"""[ \t\r\n]r\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]*(?<!/)>""")
+_SHEETS_LISTED = 50
 _AS_GIVEN = frozenset({str, float, int})
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError)
 
@@ -66,21 +68,23 @@ def _column_number(letters: bytes) -> int:
 def _choose_sheet(book: CalamineWorkbook, name: str | None) -> CalamineSheet:
     """The sheet that is asked for, else the only one that looks like a table."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetType.WorkSheet]
-    listed = ", ".join(quoted(sheet.name) for sheet in sheets[:20])
+    choices = [sheet.name for sheet in sheets[:_SHEETS_LISTED]]
+    listed = ", ".join(map(quoted, choices))
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if name is not None:
         for sheet in sheets:
             if fold(sheet.name) == fold(name):
-                return book.get_sheet_by_name(sheet.name)
+                return load(sheet.name)
         detail = f"The workbook has no sheet {quoted(name)}. Set sheet to one of {listed}."
-        raise Invalid("unknown_sheet", detail, option="sheet")
+        raise Invalid("unknown_sheet", detail, option="sheet", choices=choices)
     visible = [sheet.name for sheet in sheets if sheet.visible == Visibility.Visible]
-    loaded: Iterator[CalamineSheet] = map(book.get_sheet_by_name, visible)
+    loaded: Iterator[CalamineSheet] = map(load, visible)
     if len(visible) > 1:
         loaded = filter(_holds_table, loaded)
     found = list(islice(loaded, 2))
     if len(found) != 1:
         detail = f"It is not clear which sheet holds the table. Set sheet to one of {listed}."
-        raise Invalid("ambiguous_sheet", detail, option="sheet")
+        raise Invalid("ambiguous_sheet", detail, option="sheet", choices=choices)
     return found[0]
 
 
