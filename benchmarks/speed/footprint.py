@@ -1,0 +1,101 @@
+"""What starting costs, and how time and memory grow with the table."""
+
+import statistics
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+
+from app.api.dispatch import THREAD_BYTES
+from app.schemas.methods import METHODS
+from benchmarks.harness import median_seconds
+from benchmarks.memory import Peaks, family_mb, resident_mb
+from benchmarks.speed.calls import INTERFACES, Body, as_rows
+from benchmarks.speed.peers import launch
+from benchmarks.speed.stage import Report, Stage, verdict
+from tests.servers import Server
+
+STARTS = 3
+SETTLING_SECONDS = 5  # helper processes finish their imports after the service is ready
+MOST_START_RATIO, MOST_IDLE_MB = 0.75, 300
+
+SMALL, LARGE = 10_000, 100_000
+MOST_TIME_RATIO = 13
+MEMORY_FACTOR, MEMORY_SLACK_MB = 8, 100
+GROWTH = [
+    *(("train", method, "gappy", "CSV") for method in METHODS),
+    ("train", "ols", "labels", "JSON rows"),
+    *(("predict", "ols", "wide", interface) for interface in INTERFACES),
+    ("predict", "gbm", "labels", "CSV"),
+    ("predict", "auto", "gappy", "JSON rows"),
+    ("evaluate", "auto", "gappy", "Parquet"),
+]
+
+
+def start(stage: Stage) -> Report:
+    """From the command to ready, after the first start, and memory when idle."""
+    yield ["Server", "Start, s", "Over plain FastAPI", "Serving, MB", "All processes, MB", "Goals"]
+    with stage.service() as server:
+        stage.options(server.url, "predict", "diabetes", "ols")
+    models = stage.peer_models("diabetes")
+    peers = {
+        peer: _start_costs(partial(launch.start, peer, stage.peer_environment, models))
+        for peer in launch.PEERS
+    }
+    plain_seconds = peers[launch.PLAIN][0]
+    seconds, serving, total = _start_costs(stage.service)
+    ratio = seconds / plain_seconds
+    goals = (
+        verdict(MOST_START_RATIO, ratio <= MOST_START_RATIO),
+        verdict(f"{MOST_IDLE_MB} MB", serving < MOST_IDLE_MB),
+    )
+    yield ["giveortake", seconds, ratio, serving, total, "; ".join(goals)]
+    for peer, (seconds, serving, total) in peers.items():
+        yield [peer, seconds, seconds / plain_seconds, serving, total, ""]
+
+
+def _start_costs(
+    launcher: Callable[[], AbstractContextManager[Server]],
+) -> tuple[float, float, float]:
+    times = []
+    for turn in range(1, STARTS + 1):
+        begun = time.perf_counter()
+        with launcher() as server:
+            times.append(time.perf_counter() - begun)
+            if turn == STARTS:
+                time.sleep(SETTLING_SECONDS)
+                memory = resident_mb(server.process.pid), family_mb(server.process.pid)
+    return statistics.median(times), *memory
+
+
+def growth(stage: Stage) -> Report:
+    """Ten times the rows, and the most that any one process then rises above idle."""
+    sizes = [f"{count:,} rows, s" for count in (SMALL, LARGE)]
+    yield ["Work", "Method", "Table", "Sent as", *sizes, "Ratio", "Peak, MB", "Bound, MB", "Goals"]
+    for operation, method, shape, interface in GROWTH:
+        measured = _grow(stage, operation, method, shape, interface)
+        yield [operation, f"`{method}`", shape, interface, *measured]
+
+
+def _grow(stage: Stage, operation: str, method: str, shape: str, interface: str) -> list[object]:
+    rows = stage.rows(operation, shape, LARGE)
+    few, small, large = (INTERFACES[interface](rows.head(count)) for count in (500, SMALL, LARGE))
+    # A new service each time: memory that earlier work left with the allocator would hide a peak.
+    with stage.service() as server:
+        call = stage.call(server.url, operation, shape, method, few)
+        call.send()
+        _start_answering_process(stage, server.url)
+        peaks = Peaks(server.process.pid)
+        before, after = (median_seconds(call._replace(body=body).send) for body in (small, large))
+        peak = max(peaks.above_idle_mb().values())
+    encoded_bytes = 8 * rows.height * rows.width
+    bound = MEMORY_FACTOR * max(len(large.content), encoded_bytes) / 1e6 + MEMORY_SLACK_MB
+    ratio = after / before
+    goals = verdict("time", ratio <= MOST_TIME_RATIO), verdict("memory", peak <= bound)
+    return [before, after, ratio, peak, bound, "; ".join(goals)]
+
+
+def _start_answering_process(stage: Stage, url: str) -> None:
+    """Large bodies go to a process that the first of them starts. Blanks make one of no cost."""
+    row = as_rows(stage.rows("predict", "narrow", 1))
+    stage.call(url, "predict", "narrow", "ols", Body(row.content.ljust(THREAD_BYTES + 1))).send()
