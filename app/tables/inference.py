@@ -147,7 +147,8 @@ def unusable_labels(name: str, cells: Cells) -> str | None:
     counts = [(label(cell), count) for cell, count in sample.items()]
     sampled = sum(count for text, count in counts if text)
     filled = len(cells) * sampled / sample.total()
-    distinct = cells.count_distinct()
+    if (distinct := cells.count_distinct()) <= _SAMPLE:
+        distinct = len(set(map(label, cells.distinct())) - {""})
     words = sum(len(text.split()) * count for text, count in counts) / max(sampled, 1)
     if words > 2 and distinct >= _MANY and distinct > filled / 2:
         return "free text"

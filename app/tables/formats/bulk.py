@@ -1,56 +1,62 @@
 """The body of a large CSV file, read by Polars."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from app.tables.cells import Cells
 from app.tables.formats.header import Header, Row
 from app.tables.formats.rows import is_note
 from app.tables.numbers import any_number
 from app.tables.packed import PackedCells
+from app.tables.text import PADDING
 
 # No zero in front and no more digits than a float holds: nothing of a code is lost.
 _PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d+)?")
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _STEP = 2**18
 
 
 def count(content: bytes, character: str) -> int:
     """As `bytes.count`, several times as fast."""
+    if character.encode() not in content:
+        return 0
+    return sum(int(np.count_nonzero(part[:_STEP] == ord(character))) for part in _parts(content))
+
+
+def _parts(content: bytes) -> Iterator[NDArray[np.uint8]]:
+    """Pieces that fit the CPU's cache. Each ends with the first byte of the next."""
     data = np.frombuffer(content, np.uint8)
-    steps = range(0, len(data), _STEP)
-    return sum(int(np.count_nonzero(data[at : at + _STEP] == ord(character))) for at in steps)
+    return (data[at : at + _STEP + 1] for at in range(0, len(data), _STEP))
 
 
 def read_plain(
     content: bytes, separator: str, header: Header, head: Sequence[Row]
 ) -> list[Cells] | None:
     """The columns, or None if any row needs more care than Polars gives it."""
-    above = head[: header.start]
-    skip = len(above) + sum(cell.count("\n") for row in above for cell in row)
-    if len(header.cells) == 1 or _LONE_RETURN.search(content, 0, _offset(content, skip + 1)):
+    if len(header.cells) == 1 or _has_lone_return(content):
         return None
+    skip = header.start + sum(cell.count("\n") for row in head[: header.start] for cell in row)
     body = _Body(content, separator, skip, header)
     try:
         frame = body.numbers_or_text()
     except pl.exceptions.PolarsError:
         return None
     kept = _filled_rows(frame)
-    frame = frame if kept is None else frame.filter(kept)
-    if frame.is_empty() or _is_misparsed(frame, content) or _has_notes(frame, header):
+    data = frame if kept is None else frame.filter(kept)
+    if data.is_empty() or _has_padded_quote(data, content) or _has_notes(data, header):
         return None
-    if frame.to_series(header.width - 1).has_nulls():
-        above_body = content.count(separator.encode(), 0, _offset(content, skip))
-        found = count(content, separator) - above_body
+    # Polars fills a short row with empty cells, so only the separators show it.
+    if data.to_series(header.width - 1).has_nulls():
+        found = count(content, separator) - _separators_above(content, separator, skip)
         if b'"' in content:
             found -= _quoted_separators(frame, separator)
         if found != frame.height * (frame.width - 1):
-            return None  # Polars would fill a short row with empty cells
-    return body.columns(frame, kept)
+            return None
+    return body.columns(data, kept)
 
 
 def read_tidy(content: bytes, header: Header) -> list[Cells]:
@@ -102,12 +108,11 @@ def _type(cells: list[str]) -> type[pl.DataType]:
     return pl.Float64 if any(cells) and all(map(_PLAIN_NUMBER.fullmatch, cells)) else pl.String
 
 
-def _offset(content: bytes, lines: int) -> int:
-    """Where the line after so many lines starts."""
-    offset = 0
+def _separators_above(content: bytes, separator: str, lines: int) -> int:
+    end = 0
     for _ in range(lines):
-        offset = content.find(b"\n", offset) + 1 or len(content)
-    return offset
+        end = content.find(b"\n", end) + 1 or len(content)
+    return content.count(separator.encode(), 0, end)
 
 
 def _filled_rows(frame: pl.DataFrame) -> pl.Series | None:
@@ -117,7 +122,7 @@ def _filled_rows(frame: pl.DataFrame) -> pl.Series | None:
         frame, key=lambda series: (series.dtype == pl.String, series.null_count())
     ):
         if series.dtype == pl.String:
-            empty &= series.str.strip_chars().fill_null("") == ""
+            empty &= series.str.strip_chars(PADDING).fill_null("") == ""
         else:
             empty &= series.is_null()
         if not empty.any():
@@ -125,11 +130,17 @@ def _filled_rows(frame: pl.DataFrame) -> pl.Series | None:
     return ~empty
 
 
-def _is_misparsed(frame: pl.DataFrame, content: bytes) -> bool:
-    """Polars takes a quote after a space, and a lone carriage return, as part of a cell."""
-    if b'"' not in content and b"\r" not in content:
-        return False
-    return any(series.str.contains('^ +"|\r').any() for series in frame.select(pl.col(pl.String)))
+def _has_lone_return(content: bytes) -> bool:
+    """Polars does not take a carriage return alone as the end of a line."""
+    return b"\r" in content and any(
+        ((part[:-1] == ord("\r")) & (part[1:] != ord("\n"))).any() for part in _parts(content)
+    )
+
+
+def _has_padded_quote(frame: pl.DataFrame, content: bytes) -> bool:
+    """Polars takes a quote after a space as part of the cell."""
+    texts = frame.select(pl.col(pl.String)) if b'"' in content else ()
+    return any(series.str.contains('^ +"').any() for series in texts)
 
 
 def _has_notes(frame: pl.DataFrame, header: Header) -> bool:

@@ -24,6 +24,9 @@ _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _SNIFFED_LINES = 12
 _SNIFFED_BYTES = 2**14
+_LONG_LINE = 2**16
+_LONG_RUN = re.compile(r'([^,;\t|"\n]{30})[^,;\t|"\n]+')
+_QUOTED = re.compile('"[^"]*"')
 _PADDED_QUOTE = re.compile(rb'" {1,200}(?=[,;\t|\r\n]|\Z)')
 
 
@@ -44,7 +47,8 @@ def _read_large(content: bytes, separator: str, options: ReadOptions) -> Table:
     rows = _rows(content := _unpad(content), separator)
     head = list(islice(rows, HEAD_ROWS))
     header = find_header(head, options.header)
-    check_shape(bulk.count(content, "\n") - SPARE_LINES, len(header.cells))
+    lines = max(bulk.count(content, "\n"), bulk.count(content, "\r"))
+    check_shape(lines - SPARE_LINES, len(header.cells))
     columns = bulk.read_plain(content, separator, header, head)
     if columns is None:
         columns = bulk.read_tidy(_tidy(chain(header.below, rows), header), header)
@@ -65,12 +69,10 @@ def _tidy(rows: Iterator[Row], header: Header) -> bytes:
 
 
 def _sniff(content: bytes, declared: str | None) -> str:
-    import clevercsv
-
     start = content[:_SNIFFED_BYTES].decode(errors="ignore").replace("\0", "")
-    lines = list(islice(filter(str.strip, io.StringIO(start, newline=None)), 5 * _SNIFFED_LINES))
-    # The last of these lines, since titles may fill the first.
-    sample = "".join(lines[: _SNIFFED_LINES // 3] + lines[_SNIFFED_LINES // 3 :][-_SNIFFED_LINES:])
+    lines = list(islice(filter(str.strip, io.StringIO(start, newline=None)), HEAD_ROWS))
+    # Some later lines too, since titles may fill the first.
+    sample = "".join(lines[:4] + lines[4:][-_SNIFFED_LINES:])
     present = [separator for separator in _SEPARATORS if separator in sample]
     if declared in present:
         return declared
@@ -78,7 +80,10 @@ def _sniff(content: bytes, declared: str | None) -> str:
         return _NO_SEPARATOR
     if len(present) < 2:
         return present[0] if present else ","
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
+    import clevercsv
+
+    # Its time grows with the square of a cell's length.
+    dialect = clevercsv.Sniffer().sniff(_LONG_RUN.sub(r"\1", sample), delimiters=present)
     return (dialect and dialect.delimiter) or present[0]
 
 
@@ -94,8 +99,15 @@ def _unpad(content: bytes) -> bytes:
     return _PADDED_QUOTE.sub(b'"', content) if b'"' in content else content
 
 
+def _lines(content: bytes, separator: str) -> Iterator[str]:
+    for line in io.TextIOWrapper(io.BytesIO(content), "utf-8"):
+        if len(line) > _LONG_LINE:  # refuse millions of cells before they become objects
+            check_shape(0, _QUOTED.sub("", line).count(separator))
+        yield line
+
+
 def _rows(content: bytes, separator: str) -> Iterator[Row]:
-    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8")
+    lines = _lines(content, separator)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         yield from reader

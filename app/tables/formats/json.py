@@ -12,7 +12,7 @@ import orjson
 from app.errors import Invalid, Unreadable
 from app.schemas.options import ReadOptions
 from app.tables.columns import Column
-from app.tables.limits import check_shape
+from app.tables.limits import SPARE_LINES, check_shape
 from app.tables.table import Source, Table
 from app.tables.text import fold, quoted
 
@@ -45,7 +45,7 @@ def read_json(content: bytes, options: ReadOptions) -> Table:
 
 
 def read_json_lines(content: bytes, options: ReadOptions) -> Table:
-    check_shape(content.count(b"\n") - 1, 1)
+    check_shape(max(content.count(b"\n"), content.count(b"\r")) - SPARE_LINES, 1)
     rows = []
     for number, line in enumerate(content.splitlines(), 1):
         try:

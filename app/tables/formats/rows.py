@@ -9,16 +9,19 @@ from app.tables.formats.header import NOTE, Header, Row, filled, is_value, is_wo
 from app.tables.formats.totals import without_totals
 from app.tables.limits import check_shape
 from app.tables.table import Source, Table
-from app.tables.text import fold, label, quoted
+from app.tables.text import PADDING, fold, label, quoted
+
+_MOST_PADDING = 50  # empty cells added to a row, under separators that end the header
 
 
 def data_rows(rows: Iterable[Row], header: Header) -> Iterator[Row]:
     """Rows of the header's length, without empty rows, repeated headers, titles and footers."""
     length = len(header.cells)
+    fewest = header.width if length - header.width <= _MOST_PADDING else length
     for number, row in enumerate(_one_column(rows) if length == 1 else _many(rows, header)):
         if len(row) != length:
-            if len(row) < header.width or filled(row[length:]):
-                raise _ragged(row, number, header.width)
+            if len(row) < fewest or filled(row[length:]):
+                raise _ragged(row, number, fewest)
             row = [*row[:length], *[""] * (length - len(row))]
         yield row
 
@@ -40,7 +43,7 @@ def _many(rows: Iterable[Row], header: Header) -> Iterator[Row]:
     held: list[tuple[Row, bool]] = []
     apart = False
     for row in rows:
-        is_full = len(row) == length and str(row[last]).strip().casefold() not in unusual
+        is_full = len(row) == length and str(row[last]).strip(PADDING).casefold() not in unusual
         if is_full and not apart and not held:
             yield row
         elif not (cells := filled(row)):

@@ -24,6 +24,7 @@ from app.tables.text import fold, quoted
 
 # The address of a cell that has content.
 _ADDRESS = re.compile(rb"""[ \t\r\n]r\s*=\s*["']([A-Za-z]*)(\d+)["'][^<>]*(?<!/)>""")
+_CELL_BYTES = 32
 _SHEETS_LISTED = 50
 _AS_GIVEN = frozenset({str, float, int})
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError)
@@ -56,6 +57,7 @@ def _check_size(content: bytes) -> None:
                         rows = max(rows, *(int(number[:12]) for number in digits))
                         columns = max(columns, *map(_column_number, letters))
                         check_shape(rows - SPARE_LINES, columns)
+                        check_unpacked(_CELL_BYTES * rows * columns)
 
 
 def _column_number(letters: bytes) -> int:
