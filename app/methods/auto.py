@@ -26,10 +26,6 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     return Fit(
         predictor=states[-1],
         held_out=by_fold(sample, [stack.Stack(state) for state in states[:-1]]),
-        pi_guarantee=(
-            "Calibrated on held-out errors: holds its level closely, though not provably, on "
-            "average over rows like the training rows."
-        ),
         ci_guarantee=(
             "Approximate: it reflects how the learners disagree, and misses a bias that they share."
         ),
@@ -47,7 +43,7 @@ def fit_stacks(views: Views, panels: list[State], shares: Floats) -> list[State]
     folds = views.folds
     scored = [view.scored for view in folds]
     opinions = views.map(
-        lambda k: consult(stack.widened(panels[k]), scored[k].x, scored[k].z), range(len(folds))
+        lambda k: consult(panels[k], scored[k].x, scored[k].z), range(len(folds))
     )
     noise = [1 / np.sqrt(rows.weight) for rows in scored]
     misses = [

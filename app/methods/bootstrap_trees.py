@@ -58,7 +58,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
         settings = boosting.mean_settings(len(sample.y)) | BOOSTING
         learner = Learner(settings, pilot.rounds, pilot.rounds)
     states = []
-    for view, frame in zip(views.all, views.frames(pilot.gains), strict=True):
+    for view, frame in zip(views.all, views.frames(pilot.shares[-1]), strict=True):
         refits = resamples if view is views.whole else FOLD_RESAMPLES
         states.append(_bootstrap(views, view, learner, refits, resamples) | {"frame": frame})
         sample.progress(0.08 * len(states))

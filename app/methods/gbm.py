@@ -6,7 +6,7 @@ from scipy import special
 from app.fitted.flexible.boosted import Boosted
 from app.fitted.flexible.trees import Tree, pack_sums, walk
 from app.fitted.laws import student
-from app.methods.base import Fit, Sample
+from app.methods.base import UNCALIBRATED, Fit, Sample
 from app.methods.flexible import boosting
 from app.methods.flexible.views import Rows, Views, others
 from app.methods.held_out import by_fold
@@ -40,18 +40,13 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
             "scores": scores,
             "error_share": share * abs(frame["unit"]),
         }
-        for frame, mean, offsets in zip(views.frames(boosters.gains), means, quantiles, strict=True)
+        for frame, mean, offsets in zip(views.frames(boosters.shares[-1]), means, quantiles, strict=True)
     ]
     return Fit(
         predictor=states[-1],
         held_out=by_fold(sample, [Boosted(state) for state in states[:-1]]),
         pi_law=None if calibrated else student(),
-        pi_guarantee=(
-            "Calibrated on held-out errors: holds its level closely, though not provably, on "
-            "average over rows like the training rows."
-            if calibrated
-            else "None: these are the fitted quantiles as they are, which tend to cover too little."
-        ),
+        pi_guarantee=None if calibrated else UNCALIBRATED,
         ci_guarantee="Approximate: it reflects how the fit varies between folds, not all its bias.",
     )
 

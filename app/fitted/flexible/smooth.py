@@ -4,6 +4,8 @@ import numpy as np
 
 from app.stats.arrays import Floats, Ints, State, kernel
 
+HIDDEN = 64  # units in each of a network's two hidden layers
+OUTPUTS = 8  # a mean and seven quantiles
 MIXTURE = 16.0  # the shape of the gamma mixture of length scales; `_decay` relies on 2**4
 
 
@@ -87,12 +89,42 @@ def _kernel_sums(z: Floats, columns: Ints, gains: Floats, centres: Floats, loads
     return found
 
 
-def network(layers: list[list[Floats]], inputs: Floats) -> Floats:
-    """(members, rows, outputs). A layer is its members' stacked weights, and their biases."""
-    signal = inputs
-    for weights, biases in layers[:-1]:
-        signal = signal @ weights
-        signal += biases
-        np.maximum(signal, 0.0, out=signal)
-    weights, biases = layers[-1]
-    return np.asarray(signal @ weights + biases)
+@kernel(fastmath={"contract"})
+def network(members: Floats, wide: Floats) -> Floats:
+    """(members, rows, outputs). A member is its layers' weights, each followed by its biases.
+
+    BLAS is not used: it would round a row differently in each batch, which single precision shows.
+    """
+    inputs = wide.astype(np.float32)
+    found = np.empty((len(members), len(wide), OUTPUTS), dtype=np.float32)
+    lower, upper = np.empty(HIDDEN, dtype=np.float32), np.empty(HIDDEN, dtype=np.float32)
+    for m in range(len(members)):
+        first = members[m]
+        second = first[(wide.shape[1] + 1) * HIDDEN :]
+        third = second[(HIDDEN + 1) * HIDDEN :]
+        for i in range(len(wide)):
+            _layer(inputs[i], first, lower, HIDDEN, 0.0)
+            _layer(lower, second, upper, HIDDEN, 0.0)
+            _layer(upper, third, found[m, i], OUTPUTS, -np.inf)
+    return found
+
+
+@kernel(inline="always")
+def _layer(signal: Floats, weights: Floats, out: Floats, width: int, least: float) -> None:
+    biases, whole = weights[len(signal) * width :], len(signal) // 8 * 8
+    for j in range(width):
+        out[j] = biases[j]
+    for k in range(0, whole, 8):  # eight inputs at a time keep the sums in registers
+        a, b, c, d = signal[k], signal[k + 1], signal[k + 2], signal[k + 3]
+        e, f, g, h = signal[k + 4], signal[k + 5], signal[k + 6], signal[k + 7]
+        w = weights[k * width :]
+        for j in range(width):
+            total = out[j] + a * w[j] + b * w[width + j] + c * w[2 * width + j]
+            total = total + d * w[3 * width + j] + e * w[4 * width + j] + f * w[5 * width + j]
+            out[j] = total + g * w[6 * width + j] + h * w[7 * width + j]
+    for k in range(whole, len(signal)):
+        a, w = signal[k], weights[k * width :]
+        for j in range(width):
+            out[j] += a * w[j]
+    for j in range(width):
+        out[j] = max(out[j], np.float32(least))

@@ -20,7 +20,7 @@ KNOT_MASSES = np.array([0.027, 0.087, 0.243, 0.286, 0.243, 0.087, 0.027])  # for
 class Stack:
     def __init__(self, state: State) -> None:
         self.frame = Frame(state["frame"])
-        self.panel = widened(state["panel"])
+        self.panel = state["panel"]
         self.weights, self.floor = state["weights"], state["floor"]
         self.errors, self.blend = state["errors"], state["blend"]
         self.tilt, self.caution = state["tilt"], state["caution"]
@@ -37,12 +37,6 @@ class Stack:
         )  # fmt: skip
         mean, error, knots = summarise(frame.restore(x, worked), self.tilt)
         return frame.estimate(x, mean, error, knots, SCORES)
-
-
-def widened(panel: State) -> State:
-    """Networks are stored in single precision, in which an answer would depend on its batch."""
-    layers = [[part.astype(np.float64) for part in layer] for layer in panel["network"]]
-    return panel | {"network": layers}
 
 
 def signals(opinions: Opinions, z: Floats, weights: Floats, floor: float) -> Floats:

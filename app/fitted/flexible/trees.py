@@ -8,8 +8,8 @@ import numpy as np
 from app.stats.arrays import Floats, Ints, State, kernel
 
 MAX_LEAVES = 2**15  # a node's place in its tree must fit in 16 bits
-BLOCK_ROWS = 512  # rows that visit a tree while it is in the processor's cache
-LANES = 32  # rows that descend together, so that their memory reads overlap
+BLOCK_ROWS = 256  # rows that visit a tree while it is in the processor's cache
+LANES = 16  # rows that descend together, so that their memory reads overlap
 
 
 class Tree(NamedTuple):
@@ -25,11 +25,12 @@ class Tree(NamedTuple):
 def pack_sums(sums: Sequence[Sequence[Tree]]) -> State:
     """Each output is the sum of one list of trees."""
     nodes = [_nodes(tree) for trees in sums for tree in trees]
+    starts = np.cumsum([0] + [len(numbers) for _, numbers in nodes[:-1]])
+    outputs = np.repeat(np.arange(len(sums)), [len(trees) for trees in sums])
     return {
-        "links": np.concatenate([links for links, _ in nodes]),
+        "links": np.concatenate([links for links, _ in nodes]).ravel(),
         "numbers": np.concatenate([numbers for _, numbers in nodes]),
-        "starts": np.cumsum([0] + [len(numbers) for _, numbers in nodes]),
-        "outputs": np.repeat(np.arange(len(sums)), [len(trees) for trees in sums]),
+        "layout": np.column_stack((starts, [_depth(links) for links, _ in nodes], outputs)),
         "width": len(sums),
     }
 
@@ -59,42 +60,58 @@ def _nodes(tree: Tree) -> tuple[Ints, Floats]:
     return links, numbers
 
 
+@kernel()
+def _depth(links: Ints) -> int:
+    depths = np.zeros(len(links), dtype=np.int64)
+    for node in range(len(links)):  # a parent comes before its children
+        if links[node, 0]:
+            depths[links[node, 1] : links[node, 1] + 2] = depths[node] + 1
+    return int(depths.max())
+
+
 def walk(trees: State, z: Floats) -> Floats:
     """(rows, outputs): the sums of the leaves that each row reaches."""
-    return _walk(
-        trees["links"], trees["numbers"], trees["starts"], trees["outputs"], trees["width"], z
-    )
+    return _walk(trees["links"], trees["numbers"], trees["layout"], trees["width"], z)
 
 
 @kernel()
-def _walk(
-    links: Ints, numbers: Floats, starts: Ints, outputs: Ints, width: int, z: Floats
-) -> Floats:
-    sums = np.zeros((len(z), width))
-    block = np.full((min(len(z), BLOCK_ROWS), z.shape[1] + 1), -np.inf, dtype=np.float32)
-    nodes = np.empty(LANES, dtype=np.uint32)
+def _walk(links: Ints, numbers: Floats, layout: Ints, width: int, z: Floats) -> Floats:
+    sums = np.empty((len(z), width))
+    block = np.empty((z.shape[1] + 1) * BLOCK_ROWS, dtype=np.float32)  # column after column
+    block[:BLOCK_ROWS] = -np.inf
+    nodes = np.empty(BLOCK_ROWS, dtype=np.uint32)
     for first in range(0, len(z), BLOCK_ROWS):
         rows = min(BLOCK_ROWS, len(z) - first)
         for i in range(rows):
             for j in range(z.shape[1]):
-                block[i, j + 1] = z[first + i, j]
-        for tree in range(len(outputs)):
-            # Unsigned indices spare the test for a negative one.
-            root, output = np.uint64(starts[tree]), np.uint64(outputs[tree])
-            for row in range(0, rows, LANES):
-                lanes = min(LANES, rows - row)
-                for i in range(lanes):
-                    nodes[i] = 0
-                splitting = True
-                while splitting:
-                    columns = np.uint16(0)
-                    for i in range(lanes):
-                        node = root + nodes[i]
-                        column = links[node, 0]
-                        above = block[np.uint64(row + i), column] > numbers[node]
-                        nodes[i] = links[node, 1] + np.uint16(above)
-                        columns |= column
-                    splitting = bool(columns)
-                for i in range(lanes):
-                    sums[np.uint64(first + row + i), output] += numbers[root + nodes[i]]
+                block[(j + 1) * BLOCK_ROWS + i] = z[first + i, j]
+        totals = np.zeros((width, rows))
+        for tree in range(len(layout)):
+            start, depth, output = layout[tree, 0], layout[tree, 1], layout[tree, 2]
+            own, total = numbers[start:], totals[output]
+            _descend(links[2 * start :], own, depth, block, nodes, rows)
+            for i in range(rows):
+                total[i] += own[nodes[i]]
+        for i in range(rows):
+            for output in range(width):
+                sums[first + i, output] = totals[output, i]
     return sums
+
+
+@kernel(inline="always")
+def _descend(links: Ints, numbers: Floats, depth: int, block: Floats, nodes: Ints, rows: int) -> None:
+    """Move `nodes` to the leaves of one tree. Unsigned indices spare the test for a negative one."""
+    first_column = block[links[0] * BLOCK_ROWS :]
+    for i in range(rows):
+        nodes[i] = links[1] + (first_column[i] > numbers[0])
+    for first in range(0, rows, LANES):
+        for _ in range(depth - 1):
+            splitting = np.uint16(0)
+            for i in range(np.uint64(first), np.uint64(min(first + LANES, rows))):
+                link = np.uint64(2 * nodes[i])
+                column = links[link]
+                above = block[np.uint64(column * BLOCK_ROWS) + np.uint64(i)] > numbers[nodes[i]]
+                nodes[i] = links[link + np.uint64(1)] + above
+                splitting |= column
+            if not splitting:
+                break

@@ -22,7 +22,7 @@ _FIELDS = re.compile(
 class Boosters(NamedTuple):
     trees: list[list[Tree]]  # of each view, the whole one last
     rounds: int
-    gains: Floats  # each column's share in the variance of the target, as the last one explains it
+    shares: list[Floats]  # per view, each column's share in the variance of the target
 
 
 def mean_settings(rows: int) -> dict[str, Any]:
@@ -108,10 +108,11 @@ def boost(
         elif done >= rounds + PATIENCE * STRIDE:
             break
     trees = [trees_of(booster, rounds) for booster in boosters]
+    shares = [_shares(booster, rounds) for booster in boosters]
     boosters.clear()
     whole = begin(len(scored))
     advance(whole, rounds)
-    return Boosters([*trees, trees_of(whole)], rounds, gain_shares(whole))
+    return Boosters([*trees, trees_of(whole)], rounds, [*shares, _shares(whole, rounds)])
 
 
 def boost_means(views: Views, most_rounds: int, **changes: Any) -> Boosters:
@@ -120,9 +121,8 @@ def boost_means(views: Views, most_rounds: int, **changes: Any) -> Boosters:
     return boost(views, lambda k: views.all[k].fitted(), scored, settings, most_rounds)
 
 
-def gain_shares(booster: lightgbm.Booster) -> Floats:
-    """Each column's share in the variance of the target."""
-    gains = booster.feature_importance("gain")
+def _shares(booster: lightgbm.Booster, rounds: int) -> Floats:
+    gains = booster.feature_importance("gain", rounds)
     target = np.asarray(booster.train_set.get_label(), dtype=float)
     rate = booster.params["learning_rate"]  # a step of this length realises part of a split's gain
     realised = gains * rate * (2 - rate)

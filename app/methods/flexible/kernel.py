@@ -14,7 +14,7 @@ TUNING_ROWS = 500
 TUNING_STEPS = 25
 ROWS_PER_COLUMN = 25  # with fewer, length scales can overfit, so each fold chooses its own
 EXACT_ROWS = 1300
-CENTRES = 800
+CENTRES = 500
 MOST_ROWS = 20_000
 CHUNK_ROWS = 2000
 FAINTEST = 1e-3  # a column whose gain is under this share of the largest is dropped
@@ -27,12 +27,12 @@ class Shape(NamedTuple):
 
 
 def fit_kernels(views: Views) -> list[State]:
-    rows = views.whole.fitted(TUNING_ROWS)
+    rows = views.whole.fitted(slice(TUNING_ROWS))
     plenty = views.sample.units.max() >= ROWS_PER_COLUMN * rows.z.shape[1]
     shared = _tune(rows) if plenty and not views.sample.rolling else None
 
     def fit(view: View) -> State:
-        return _solve(view.fitted(MOST_ROWS), shared or _tune(view.fitted(TUNING_ROWS)))
+        return _solve(view.fitted(slice(MOST_ROWS)), shared or _tune(view.fitted(slice(TUNING_ROWS))))
 
     return views.map(fit, views.all)
 

@@ -3,116 +3,127 @@
 scikit-learn's has no quantile loss, and spends most of its time in Python at this size.
 """
 
-from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from app.fitted.flexible.smooth import network
-from app.methods.flexible.views import Rows, Views
-from app.stats.arrays import Floats, Ints, kernel
+from app.fitted.flexible.panel import SHARES
+from app.fitted.flexible.smooth import HIDDEN, OUTPUTS, network
+from app.methods.flexible.basis import widen
+from app.methods.flexible.views import View, Views
+from app.stats.arrays import Floats, Ints, State, kernel
 
-Layers = list[list[Floats]]
-
-HIDDEN = (64, 64)
 RATE = 0.004
 DECAY = 0.05
-HUBER = 1.0
-MOST_ROWS = 20_000
-PATIENCE = 3  # looks
-STEPS = 2000
-BATCH = 128
+HUBER = 0.3  # the mean's loss is squared up to this error, and then straight
+LARGEST_BATCH = 128
+WINDOW_ROWS = 8192  # the most that are widened at a time
+PATIENCE = 3  # looks at the held-out loss
+WORTHWHILE = 0.998  # a look must bring the loss under this share of the best
 
 
 class Training:
-    """One network in training. What is kept is a running average of its recent weights."""
+    """One view's network. What is kept is a running average of its recent weights."""
 
-    def __init__(self, rows: Rows, shares: Floats, seed: int) -> None:
-        self.rng = np.random.default_rng(seed)
-        self.inputs = rows.z.astype(np.float32)
-        self.target, self.weight = rows.target.astype(np.float32), rows.weight.astype(np.float32)
-        self.shares = shares
-        self.sizes = np.array([rows.z.shape[1], *HIDDEN, 1 + len(shares)])
-        blocks = [self._initial(*shape) for shape in pairwise(self.sizes)]
+    def __init__(self, view: View, basis: State, shares: Floats, seed: int) -> None:
+        self.view, self.basis, self.rng = view, basis, np.random.default_rng(seed)
+        self.emphasis = _emphasis(shares, basis)
+        self.sizes = np.array([len(self.emphasis), HIDDEN, HIDDEN, OUTPUTS])
+        blocks = [
+            self.rng.uniform(-1, 1, (inputs + 1, outputs)) / np.sqrt(inputs)
+            for inputs, outputs in pairwise(self.sizes)
+        ]
+        self.windows = len(view.train) // WINDOW_ROWS + 1
+        self.window = self._window(0)
         blocks[-1][:-1] *= 0.1
-        blocks[-1][-1] = rows.target.mean(), *np.quantile(rows.target, shares)
+        blocks[-1][-1] = np.quantile(self.window[1], [0.5, *SHARES])
         weights = np.concatenate([block.ravel() for block in blocks])
-        self.memory = np.zeros((4, len(weights)), dtype=np.float32)
-        self.memory[:2] = weights  # the weights, their average, and Adam's two moments
-        self.steps = 0
+        # The weights, their average, and Adam's two moments.
+        self.memory = np.array([weights, weights, 0 * weights, 0 * weights], dtype=np.float32)
+        self.batch = int(np.clip(len(view.sample.y) // 20, 32, LARGEST_BATCH))
+        self.steps = self.turns = 0
 
-    def _initial(self, inputs: int, outputs: int) -> Floats:
-        return self.rng.uniform(-1, 1, (inputs + 1, outputs)) / np.sqrt(inputs)
+    def advance_to(self, steps: int) -> None:
+        while self.steps < steps:
+            count = len(self.window[1])
+            taken = min(steps - self.steps, WINDOW_ROWS // self.batch)
+            passes = [self.rng.permutation(count) for _ in range(taken * self.batch // count + 1)]
+            batches = np.concatenate(passes)[: taken * self.batch].reshape(taken, self.batch)
+            _descend(self.memory, self.sizes, *self.window, batches, self.steps)
+            self.steps, self.turns = self.steps + taken, self.turns + 1
+            if self.windows > 1:
+                self.window = self._window(self.turns % self.windows)
 
-    def advance(self, steps: int, batch: int) -> None:
-        count = len(self.target)
-        passes = [self.rng.permutation(count) for _ in range(steps * batch // count + 1)]
-        batches = np.concatenate(passes)[: steps * batch].reshape(steps, batch)
-        _descend(
-            self.memory, self.sizes, self.inputs, self.target, self.weight, self.shares,
-            batches, self.steps, RATE, DECAY, HUBER,
-        )  # fmt: skip
-        self.steps += steps
+    def member(self) -> Floats:
+        """The averaged weights, for inputs without their emphasis."""
+        weights: Floats = self.memory[1].copy()
+        weights[: len(self.emphasis) * HIDDEN] *= self.emphasis.repeat(HIDDEN)
+        return weights
 
-    def layers(self) -> Layers:
-        ends = np.cumsum([(inputs + 1) * outputs for inputs, outputs in pairwise(self.sizes)])
-        blocks = np.split(self.memory[1].copy(), ends[:-1])
-        shaped = [b.reshape(1, -1, size) for b, size in zip(blocks, self.sizes[1:], strict=True)]
-        return [[block[:, :-1], block[:, -1:]] for block in shaped]
-
-
-def pinball(errors: Floats, shares: Floats) -> Floats:
-    return np.asarray(errors * (shares - (errors < 0)))
+    def _window(self, k: int) -> tuple[Floats, Floats, Floats]:
+        rows = widen(self.basis, self.view.fitted(slice(k, None, self.windows)))
+        return np.multiply(rows.z, self.emphasis, dtype=np.float32), rows.target, rows.weight
 
 
-def train(
-    views: Views,
-    fitted: Callable[[int, int], Rows],
-    scored: Sequence[Rows],
-    shares: Floats,
-) -> list[Layers]:
-    """A network per fold, all stopped at one step, then the networks that serve."""
+def fit_networks(views: Views, bases: list[State], shares: list[Floats]) -> list[Floats]:
+    """Each view's members. All stop at one step: a fold that chose its own would flatter itself.
+
+    The folds' networks serve together, unless they have seen only the past.
+    """
 
     def begin(k: int) -> Training:
-        return Training(fitted(k, MOST_ROWS), shares, views.sample.seed + k)
+        return Training(views.all[k], bases[k], shares[k], views.sample.seed + k)
 
-    def look(k: int) -> float:
-        runs[k].advance(stride, batch)
-        found = network(runs[k].layers(), inputs[k])[0]
-        errors = scored[k].target[:, None] - found
-        losses = pinball(errors, np.append(0.5, shares)).sum(axis=1)
-        return float(losses @ np.sqrt(scored[k].weight))
+    def look(run: Training, steps: int) -> float:
+        run.advance_to(steps)
+        rows = widen(run.basis, run.view.scored)
+        errors = rows.target[:, None] - network(run.member()[None], rows.z)[0]
+        pinball = errors * (np.append(0.5, SHARES) - (errors < 0))
+        return float(pinball.sum(axis=1) @ np.sqrt(rows.weight))
 
-    runs = views.map(begin, range(len(scored)))
-    inputs = [rows.z.astype(np.float32) for rows in scored]
-    batch = int(np.clip(len(runs[-1].target) // 16, 32, BATCH))
-    best, taken, kept, misses = np.inf, 0, [], 0
-    while runs[0].steps < STEPS and misses < PATIENCE:
-        stride = max(20, runs[0].steps // 6)
-        loss = sum(views.map(look, range(len(runs))))
-        misses += 1
+    runs = views.map(begin, range(len(views.folds)))
+    best, best_steps, members, misses = np.inf, 0, [run.member() for run in runs], 0
+    for steps in _looks(len(views.sample.y)):
+        loss = sum(views.map(partial(look, steps=steps), runs))
+        misses = 0 if loss < WORTHWHILE * best else misses + 1
         if loss < best:
-            misses = 0 if loss < 0.998 * best else misses
-            best, taken, kept = loss, runs[0].steps, [run.layers() for run in runs]
-    if not views.sample.rolling:
-        return [*kept, together(kept)]
-    whole = begin(len(scored))
-    whole.advance(taken, batch)
-    return [*kept, whole.layers()]
+            best, best_steps, members = loss, steps, [run.member() for run in runs]
+        if misses == PATIENCE:
+            break
+    serving = members
+    if views.sample.rolling:
+        whole = begin(len(runs))
+        whole.advance_to(best_steps)
+        serving = [whole.member()]
+    return [*(member[None] for member in members), np.array(serving)]
 
 
-def together(members: list[Layers]) -> Layers:
-    return [
-        [np.concatenate(parts) for parts in zip(*layer, strict=True)]
-        for layer in zip(*members, strict=True)
-    ]
+def _looks(rows: int) -> list[int]:
+    """The steps at which to look, ever farther apart. A longer table is worth more of them."""
+    most, steps = 2200 * np.clip(rows / 8000, 1, 50) ** 0.5, [20]
+    while steps[-1] < most:
+        steps.append(steps[-1] + max(20, steps[-1] // 5))
+    return steps
+
+
+def _emphasis(shares: Floats, basis: State) -> Floats:
+    """Inputs that boosting found idle are turned down, so that the network fits less noise."""
+    sizes = (shares / (shares.sum() + 1e-300) + 0.03 / len(shares)) ** 0.25
+    sizes /= np.sqrt(np.mean(sizes**2))
+    return np.append(sizes, sizes[basis["inputs"]])
 
 
 @kernel(fastmath=True)
 def _descend(
-    memory: Floats, sizes: Ints, inputs: Floats, target: Floats, weight: Floats, shares: Floats,
-    batches: Ints, done: int, rate: float, decay: float, huber: float,
-) -> None:  # fmt: skip
+    memory: Floats,
+    sizes: Ints,
+    inputs: Floats,
+    target: Floats,
+    weight: Floats,
+    batches: Ints,
+    done: int,
+) -> None:
     depth, batch = len(sizes) - 1, batches.shape[1]
     gradient = np.empty(memory.shape[1], dtype=np.float32)
     signals = [np.empty((batch, size), dtype=np.float32) for size in sizes]
@@ -130,12 +141,12 @@ def _descend(
         for i in range(batch):
             root = np.sqrt(weight[rows[i]])
             error = (found[i, 0] - target[rows[i]]) * root
-            blame[i, 0] = min(max(error, -huber), huber) * root / batch
-            for k in range(len(shares)):
-                blame[i, k + 1] = ((found[i, k + 1] > target[rows[i]]) - shares[k]) * root / batch
+            blame[i, 0] = min(max(error, -HUBER), HUBER) * root / batch
+            for k in range(len(SHARES)):
+                blame[i, k + 1] = ((found[i, k + 1] > target[rows[i]]) - SHARES[k]) * root / batch
         for d in range(depth - 1, -1, -1):
             _backward(signals[d], blocks[d], blames[d + 1], slopes[d], blames[d], d > 0)
-        _adam(memory, gradient, done + step + 1, rate, decay)
+        _adam(memory, gradient, done + step + 1)
 
 
 @kernel()
@@ -176,10 +187,10 @@ def _backward(
 
 
 @kernel(fastmath=True)
-def _adam(memory: Floats, gradient: Floats, step: int, rate: float, decay: float) -> None:
+def _adam(memory: Floats, gradient: Floats, step: int) -> None:
     weights, average, first, second = memory[0], memory[1], memory[2], memory[3]
-    pace = np.float32(rate * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
-    kept, newest = np.float32(1 - rate * decay), np.float32(10 / (step + 10))
+    pace = np.float32(RATE * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
+    kept, newest = np.float32(1 - RATE * DECAY), np.float32(10 / (step + 10))
     quick, slow, tiny = np.float32(0.1), np.float32(0.01), np.float32(1e-12)
     for j in range(len(weights)):
         # `tiny` keeps the moments of idle weights from becoming denormal numbers, which are slow.

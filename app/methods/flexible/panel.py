@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from app.fitted.flexible.panel import SHARES
 from app.fitted.flexible.trees import Tree, pack_each, pack_sums
-from app.methods.flexible import boosting, forest, network
-from app.methods.flexible.basis import learn_basis, widen
+from app.methods.flexible import boosting, forest
+from app.methods.flexible.basis import learn_basis
 from app.methods.flexible.kernel import fit_kernels
+from app.methods.flexible.network import fit_networks
 from app.methods.flexible.ridge import fit_ridges
 from app.methods.flexible.views import Views
 from app.stats.arrays import Floats, State
@@ -31,12 +31,7 @@ def fit_panels(views: Views) -> tuple[list[State], Floats]:
     progress(0.5)
     forests = _extra_trees(views)
     progress(0.65)
-    networks = network.train(
-        views,
-        lambda k, most: widen(bases[k], views.all[k].fitted(most)),
-        [widen(basis, view.scored) for basis, view in zip(bases, views.folds, strict=False)],
-        SHARES,
-    )
+    networks = fit_networks(views, bases, boosters.shares)
     progress(0.9)
     panels = [
         ridges[k]
@@ -49,7 +44,7 @@ def fit_panels(views: Views) -> tuple[list[State], Floats]:
         }
         for k in range(len(bases))
     ]
-    return panels, boosters.gains
+    return panels, boosters.shares[-1]
 
 
 def _extra_trees(views: Views) -> list[State]:
@@ -59,7 +54,7 @@ def _extra_trees(views: Views) -> list[State]:
     leaf = 3 if count < 1000 else max(round(min(count, FOREST_ROWS) / FOREST_LEAVES), 1)
 
     def grow(k: int) -> list[Tree]:
-        rows = views.all[k].fitted(FOREST_ROWS)
+        rows = views.all[k].fitted(slice(FOREST_ROWS))
         return forest.grow(
             rows.z,
             rows.target,

@@ -7,7 +7,7 @@ from app.methods.flexible.views import Rows, Views
 from app.stats.arrays import Floats, State
 
 PENALTIES = np.geomspace(1e-5, 1e5, 21)
-MOST_ROWS = 20_000
+MOST_ROWS = 12_000
 RAMP_SIZE = 0.5  # beside a straight line; the smaller a term, the more it is penalised
 
 
@@ -15,7 +15,7 @@ def fit_ridges(views: Views, bases: list[State]) -> list[State]:
     """Each takes the one penalty that does best over all folds."""
 
     def paths(k: int) -> Floats:
-        rows = widen(bases[k], views.all[k].fitted(MOST_ROWS))
+        rows = widen(bases[k], views.all[k].fitted(slice(MOST_ROWS)))
         return _paths(rows, _term_sizes(bases[k], rows.z.shape[1]))
 
     fitted = views.map(paths, range(len(bases)))
@@ -39,12 +39,22 @@ def _paths(rows: Rows, sizes: Floats) -> Floats:
     middle = np.average(rows.z, axis=0, weights=rows.weight)
     level = np.average(rows.target, weights=rows.weight)
     root = np.sqrt(rows.weight)
-    design = (rows.z - middle) * root[:, None]
-    gram, right = design.T @ design, ((rows.target - level) * root) @ design
-    paths = np.zeros((len(sizes), 1 + len(right), len(PENALTIES)))
+    paths = np.zeros((len(sizes), 1 + len(middle), len(PENALTIES)))
     for path, size in zip(paths, sizes, strict=True):
-        values, vectors = np.linalg.eigh(gram * size * size[:, None])
-        vectors *= size[:, None]
-        path[1:] = vectors @ ((right @ vectors)[:, None] / (np.abs(values)[:, None] + PENALTIES))
+        used = np.flatnonzero(size)
+        design = rows.z[:, used]
+        design -= middle[used]
+        design *= size[used]
+        design *= root[:, None]
+        path[1 + used] = size[used, None] * _slopes(design, (rows.target - level) * root)
         path[0] = level - middle @ path[1:]
     return paths
+
+
+def _slopes(design: Floats, target: Floats) -> Floats:
+    """(terms, penalties), through the smaller of the design's two Gram matrices."""
+    tall = len(design) > design.shape[1]
+    values, vectors = np.linalg.eigh(design.T @ design if tall else design @ design.T)
+    right = (target @ design if tall else target) @ vectors
+    solved = vectors @ (right[:, None] / (np.abs(values)[:, None] + PENALTIES))
+    return np.asarray(solved if tall else design.T @ solved)

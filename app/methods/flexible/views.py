@@ -20,7 +20,8 @@ from app.stats.extremes import extreme_rows
 from app.stats.folds import FOLDS
 
 COMMON_LABEL = 40  # units; the mean of such a label tells next to nothing about one of its rows
-MOST_SCORED = 10_000  # rows per fold that steer the fit; calibration may use more
+MOST_SCORED = 6000  # rows per fold that steer the fit; calibration may use more
+_ALL = slice(None)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -50,10 +51,10 @@ class View:
     label_codes: dict[int, Floats]  # per label input, each training row's code
     smooth_outcomes: Floats  # of the test rows, as calibration will see them
 
-    def fitted(self, most: int | None = None) -> Rows:
-        rows = self._rows(self.train[:most])
+    def fitted(self, some: slice = _ALL) -> Rows:
+        rows = self._rows(self.train[some])
         for j, codes in self.label_codes.items():
-            rows.z[:, j] = codes[:most]
+            rows.z[:, j] = codes[some]
         return rows
 
     @cached_property
@@ -112,7 +113,7 @@ class Views:
         return [view.frame | {"effects": effects} for view in self.all]
 
     def _target_spread(self) -> float:
-        rows = self.whole.fitted(MOST_SCORED)
+        rows = self.whole.fitted(slice(MOST_SCORED))
         flat = Frame(self.whole.frame | {"trend": {}})
         return float(flat.restore(rows.x, rows.target[:, None]).std())
 
@@ -154,7 +155,7 @@ class _Viewer:
             inside = self.part[train] == part
             means = np.where(common, shared, self._means(j, train[~inside], target))
             codes[inside] = means[labels[inside]]
-        spread = scales.spread_of(shared[self._codes(j, slice(None))])
+        spread = scales.spread_of(shared[self._codes(j, _ALL)])
         return table / spread, (codes / spread).astype(np.float32)
 
     def _codes(self, j: int, rows: Ints | slice) -> Ints:
