@@ -1,10 +1,9 @@
 """Every method on scikit-learn's diabetes data, over random 90/10 splits at level 0.9.
 
-python benchmarks/classic.py [--splits 30]
+python -m benchmarks.classic [--splits 30]
 """
 
 import argparse
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -12,40 +11,29 @@ from sklearn.datasets import load_diabetes
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.model_selection import train_test_split
 
-from app.fitted.model import Model
-from app.fitted.questions import ask
-from app.schemas.options import TrainOptions
-from app.service.train import train
-from app.stats.arrays import Floats
 from app.stats.scores import interval_scores
-from app.tables import Table, table_from_json
+from benchmarks.local import local_service
 
 LEVEL = 0.9
 
-# From training features, training targets and new features, to lower and upper bounds.
-Contender = Callable[[Floats, Floats, Floats], Floats]
+
+def ours(x, y, new, **options):
+    def columns(features):
+        return {f"x{j}": cells for j, cells in enumerate(features.T)}
+
+    with local_service() as service:
+        service.train(columns(x) | {"y": y}, level=LEVEL, **options)
+        found = service.predict(columns(new))
+    return found["pi_lower"], found["pi_upper"]
 
 
-def ours(x: Floats, y: Floats, new: Floats, **choices: object) -> Floats:
-    options = TrainOptions(model="diabetes", target="y", level=LEVEL, **choices)
-
-    def table(features: Floats, **more: list[float]) -> Table:
-        columns = {f"x{j}": cells.tolist() for j, cells in enumerate(features.T)}
-        return table_from_json(options, columns=columns | more)
-
-    model = Model(train(table(x, y=y.tolist()), options).state)
-    return model.answer(model.read(table(new)), ask(LEVEL))[3:]
+def plain_boosting(x, y, new):
+    tails = (1 - LEVEL) / 2, (1 + LEVEL) / 2
+    regressor = partial(GradientBoostingRegressor, loss="quantile", random_state=0)
+    return [regressor(alpha=tail).fit(x, y).predict(new) for tail in tails]
 
 
-def plain_boosting(x: Floats, y: Floats, new: Floats) -> Floats:
-    fits = [
-        GradientBoostingRegressor(loss="quantile", alpha=share, random_state=0).fit(x, y)
-        for share in ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
-    ]
-    return np.array([fit.predict(new) for fit in fits])
-
-
-CONTENDERS: dict[str, Contender] = {
+CONTENDERS = {
     **{
         f"`{method}`": partial(ours, method=method)
         for method in ("ols", "bootstrap", "quantile", "gbm", "auto")
@@ -56,14 +44,14 @@ CONTENDERS: dict[str, Contender] = {
 }
 
 
-def score(contender: Contender, seed: int) -> list[float]:
+def score(contender, seed):
     features, target = load_diabetes(return_X_y=True)
     x, new, y, actual = train_test_split(features, target, test_size=0.1, random_state=seed)
     found = interval_scores(actual, *contender(x, y, new), LEVEL)
-    return [found["coverage"], found["mean_width"], found["interval_score"]]
+    return found["coverage"], found["mean_width"], found["interval_score"]
 
 
-def main() -> None:
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--splits", type=int, default=30)
     splits = parser.parse_args().splits

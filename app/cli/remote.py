@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from app.cli.backend import Predicted, Result
 from app.cli.files import Source
 from app.cli.terminal import Progress
-from app.errors import Problem, Unavailable
+from app.errors import Invalid, Problem, Unavailable
 from app.schemas.options import (
     EvaluateOptions,
     InspectOptions,
@@ -155,7 +155,7 @@ def _service_url(text: str) -> httpx.URL:
         url = httpx.URL(text)
         if url.scheme in ("http", "https") and url.host:
             return url
-    raise Problem("invalid_option", "Option 'url' must look like http://localhost:8000.")
+    raise Invalid("invalid_option", "Option 'url' must look like http://localhost:8000.")
 
 
 def _path(*parts: str) -> str:

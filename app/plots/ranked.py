@@ -23,7 +23,7 @@ def draw_sorted(models: Sequence[Result]) -> Figure:
     lines = math.ceil(len(models) / columns)
     rows, bars = len(models[0].actual), MOST_BARS // columns
     note = (
-        "Each bar is one row's interval. Even a sound model misses more often at the two ends, "
+        "Each bar is one row's interval. Even a sound model can miss more often at the two ends, "
         "because the most extreme outcomes are the surprises."
     )
     if rows > bars:
