@@ -1,13 +1,13 @@
 """Which decimal mark and which date order a column uses.
 
-An option decides first, then the column's own cells, then what the model remembers. Where a
-cell would still have two readings, the table is refused.
+An option decides first, then the column's own cells, then what the model remembers. A cell with
+two readings is refused if nothing chooses between them, or if the cells and the model disagree.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 from app.errors import Invalid
 from app.tables.cells import Cells
@@ -21,25 +21,26 @@ _ENOUGH_VOTES = 9
 _GLANCE = 1000
 
 
-class Evidence(NamedTuple, Generic[Choice]):
-    shown: Choice | None  # the choice that cells with only one reading need
-    doubtful: str | None  # a cell with two readings
-
-
 def _weigh(
-    texts: Iterable[str], read: Callable[[str, Choice], object], choices: tuple[Choice, Choice]
-) -> Evidence[Choice]:
+    texts: Iterable[str],
+    read: Callable[[str, Choice], object],
+    choices: tuple[Choice, Choice],
+    remembered: Choice | None = None,
+) -> tuple[Choice | None, str | None]:
+    """The choice that the cells with one reading need, and a cell that is left in doubt."""
     votes: Counter[Choice] = Counter()
-    doubtful = None
+    shown = doubtful = None
     for text in texts:
         first, second = read(text, choices[0]), read(text, choices[1])
         if (first is None) != (second is None):
             votes[choices[first is None]] += 1
-            if votes.total() == _ENOUGH_VOTES:
-                break
+            shown = max(votes, key=votes.__getitem__)
         elif first != second:
             doubtful = doubtful or text
-    return Evidence(max(votes, key=votes.__getitem__, default=None), doubtful)
+        if votes.total() >= _ENOUGH_VOTES and (doubtful or remembered in (None, shown)):
+            break
+    # One mistyped cell must not change how the other rows are read.
+    return shown, None if shown is not None and remembered in (None, shown) else doubtful
 
 
 def shows_mark(cells: Cells, mark: str) -> bool:
@@ -47,22 +48,23 @@ def shows_mark(cells: Cells, mark: str) -> bool:
     if not cells.has(mark):
         return False
     texts = list(islice(cells.containing(mark), _GLANCE))
-    if _weigh(texts, read_number, MARKS).shown != mark:
+    if _weigh(texts, read_number, MARKS)[0] != mark:
         return False
     return 2 * sum(any_number(text) is not None for text in texts) > len(texts)
 
 
 def decimal_mark(cells: Cells, column: Column, file_shows: Callable[[str], bool]) -> str | None:
     """The column's decimal mark, or None if it makes no difference."""
-    shown, doubtful = _weigh(cells.containing(".,．，"), read_number, MARKS)
-    if shown or not doubtful:
+    remembered = column.decimal if column.thousands else None
+    shown, doubtful = _weigh(cells.containing(".,．，"), read_number, MARKS, remembered)
+    if not doubtful:
         return shown
-    mark, other = (",", ".") if read_number(doubtful.replace(",", "x"), ".") is None else MARKS
-    if column.decimal == other and column.thousands and not file_shows(mark):
-        return other
-    is_decimal = file_shows(mark) or column.decimal == mark or (mark, column.decimal) == (".", None)
-    if is_decimal and not file_shows(other):
-        return mark
+    mark, other = MARKS if "." in doubtful or "．" in doubtful else MARKS[::-1]
+    if not shown:
+        if remembered == other and not file_shows(mark):
+            return other
+        if (mark == (column.decimal or ".") or file_shows(mark)) and not file_shows(other):
+            return mark
     raise Invalid(
         "ambiguous_number",
         f"Column '{column.name}' is ambiguous: {quoted(doubtful)} is "
@@ -76,15 +78,16 @@ def decimal_mark(cells: Cells, column: Column, file_shows: Callable[[str], bool]
 def date_order(cells: Cells, column: Column) -> bool | None:
     """Whether the day comes first, or None if it makes no difference."""
     texts = (text for text in cells.containing("/.-") if not text[:4].isdigit())
-    shown, doubtful = _weigh(texts, read_date, (True, False))
-    if shown is not None:
-        return shown
-    if doubtful and column.day_first is None:
-        raise Invalid(
-            "ambiguous_date",
-            f"Column '{column.name}' is ambiguous: in {quoted(doubtful)} either the day or the "
-            "month comes first, and no day above 12 tells which. Set day_first to true or false.",
-            column=column.name,
-            option="day_first",
-        )
-    return column.day_first
+    shown, doubtful = _weigh(texts, read_date, (True, False), column.day_first)
+    if not doubtful:
+        return column.day_first if shown is None else shown
+    if shown is None and column.day_first is not None:
+        return column.day_first
+    cause = "no day above 12 tells which" if shown is None else "its rows and the model disagree"
+    raise Invalid(
+        "ambiguous_date",
+        f"Column '{column.name}' is ambiguous: in {quoted(doubtful)} either the day or the month "
+        f"comes first, and {cause}. Set the option day_first to true or false.",
+        column=column.name,
+        option="day_first",
+    )

@@ -35,7 +35,7 @@ class Reader:
             day_first = bool(self.day_first(cells, column))
             return cells.convert(lambda cell: _seconds(cell, column, day_first, markers))
         values = self._numbers(cells, column, markers)
-        if markers and (numeric := [n for n in map(any_number, markers) if n is not None]):
+        if markers and (numeric := _as_numbers(markers, self.options.decimal or column.decimal)):
             values = np.array(values, dtype=np.float64)
             values[np.isin(values, numeric)] = np.nan
         return values
@@ -70,6 +70,12 @@ class Reader:
         if (values := cells.plain_numbers(decimal)) is not None:
             return values
         return cells.convert(lambda cell: _number(cell, column, decimal, markers))
+
+
+def _as_numbers(markers: frozenset[str], decimal: str | None) -> list[float]:
+    """The marker -200 also stands for -200.0 and -200,00."""
+    values = (read_number(marker, decimal or ".") or any_number(marker) for marker in markers)
+    return [value for value in values if value is not None]
 
 
 def _number(cell: Any, column: Column, decimal: str, markers: frozenset[str]) -> float:

@@ -22,7 +22,7 @@ from app.tables.reader import Reader, nested_refusal, refusal
 from app.tables.text import PADDING, fold, quoted
 
 # A list or tuple is wrapped only when it turns out to hold more than numbers.
-Source = Sequence[Any] | Cells
+Source = list[Any] | tuple[Any, ...] | Cells
 _LISTS = (list, tuple)
 _NAMES_LISTED = 12
 
@@ -44,6 +44,7 @@ class Table:
         self._repeated = repeated
         self.layout = layout
         self._shown_marks: dict[str, bool] = {}
+        # Training asks about each column several times.
         self._wrapped: dict[str, Cells] = {}
         self._types: dict[str, ColumnType | None] = {}
         self._inferred: dict[str, tuple[Column, Values]] = {}
@@ -138,7 +139,7 @@ class Table:
     def row(self, number: int) -> dict[str, Any]:
         """The cells of one row, unread."""
         return {
-            name: source.take([number])[0] if isinstance(source, Cells) else source[number]
+            name: source[number] if isinstance(source, _LISTS) else source.take([number])[0]
             for name, source in self._sources.items()
         }
 
@@ -162,9 +163,7 @@ class Table:
         known = self._inferred.get(column.name)
         if known and known[0] is column:
             return known[1]
-        cells = ListedCells(source) if isinstance(source, _LISTS) else source
-        assert isinstance(cells, Cells)
-        return self._reader().read(cells, column)
+        return self._reader().read(_as_cells(source), column)
 
     def _reader(self) -> Reader:
         # Not kept: it points back here, and a cycle would hold a large table in memory.
@@ -183,8 +182,7 @@ class Table:
 
     def _wrap(self, name: str) -> Cells:
         if name not in self._wrapped:
-            source = self._sources[name]
-            self._wrapped[name] = source if isinstance(source, Cells) else ListedCells(source)
+            self._wrapped[name] = _as_cells(self._sources[name])
         return self._wrapped[name]
 
     @cached_property
@@ -216,6 +214,10 @@ class Table:
         return Invalid("missing_column", detail, column=name)
 
 
+def _as_cells(source: Source) -> Cells:
+    return ListedCells(source) if isinstance(source, _LISTS) else source
+
+
 def _duplicate(name: str) -> Invalid:
     detail = f"More than one column is named '{name}'. Rename or delete all but one."
     return Invalid("duplicate_column", detail, column=name)
@@ -224,4 +226,8 @@ def _duplicate(name: str) -> Invalid:
 def _echo(cell: Any) -> Any:
     if type(cell) is str:
         return cell.strip(PADDING) or None
-    return None if type(cell) is float and not math.isfinite(cell) else cell
+    if type(cell) is not float:
+        return cell
+    if cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)  # a workbook has no other kind of number
+    return cell if math.isfinite(cell) else None

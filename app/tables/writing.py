@@ -77,6 +77,8 @@ def _parquet(columns: Columns, notes: dict[str, str] | None) -> bytes:
         kinds = set(map(type, cells)) - {type(None)}
         if len(kinds) == 1:
             return pl.Series(name, cells)
+        if kinds == {int, float}:
+            return pl.Series(name, cells, pl.Float64)
         texts = [cell if cell is None or type(cell) is str else label(cell) for cell in cells]
         return pl.Series(name, texts, pl.String)
 

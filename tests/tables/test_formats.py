@@ -27,6 +27,7 @@ def lists(content, **options):
         ("a,b\n1,x;y;z\n2,x;y;z\n", [["a", "b"], [1, "x;y;z"], [2, "x;y;z"]]),
         ('a,b\n1,5" pipe\n2,"x\ny"\n', [["a", "b"], [1, '5" pipe'], [2, "x\ny"]]),
         ("a,b\n", [["a", "b"]]),
+        ("a,b\n,-\n1,2\n", [["a", "b"], [1, 2]]),
         ("Title\n\nSubtitle\na,b\nx,y\n", [["a", "b"], ["x", "y"]]),
         ("Rows,2\nSource,survey\n\na,b\n1,2\n", [["a", "b"], [1, 2]]),
         (",x\nA,foo\n", [["unnamed_1", "x"], ["A", "foo"]]),
@@ -60,6 +61,7 @@ def test_without_a_header_every_row_is_data():
         (b"Ames,1995\nBoone,2003\n", "csv", "no_header"),
         (b"town\nAmes, IA\n", "csv", "ragged_row"),
         (b"a,b,c\n1,2,3\n4,5\n6,7,8\n", "csv", "ragged_row"),
+        (b"q,x\nA,1\nA total,1\nB,2\nTotal,3\n", "csv", "ambiguous_total"),
         (b"q,x\nA,1\nB,2\nTotal,9\n", "csv", "ambiguous_total"),
         (b'a,b\n1,"x\n2,y\n', "csv", "invalid_csv"),
         (b'a,b\n1,"x\n2,y\n3,"z\n', "csv", "invalid_csv"),
@@ -126,6 +128,11 @@ def test_a_sheet_is_chosen_by_name():
     assert lists(content, sheet="new")[1] == [3, 4]
     with pytest.raises(Invalid, match="'Old', 'New'"):
         read(content, sheet="Newer")
+
+
+def test_a_parquet_column_may_have_any_name():
+    frame = pl.DataFrame({"*": ["a", "b"], "^x$": ["1,5", "2"]})
+    assert lists(parquet(frame)) == [["*", "^x$"], ["a", 1.5], ["b", 2]]
 
 
 def test_parquet_types():

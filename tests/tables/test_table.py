@@ -167,9 +167,24 @@ def test_a_model_remembers_its_date_order_unless_the_file_or_an_option_says_othe
     model = stored(column("13/04/2020", "03/04/2020"))
     assert flat(column("03/04/2020"), model) == ["2020-04-03"]
     assert flat(column("03/04/2020", day_first=False), model) == ["2020-03-04"]
-    assert flat(column("03/04/2020", "03/14/2020"), model) == ["2020-03-04", "2020-03-14"]
+    assert flat(column("03/14/2020"), model) == ["2020-03-14"]
     mixed = column("13/04/2020", "14/04/2020", "04/15/2020")
     assert refusal(mixed.infer, "x")[0] == {"code": "not_a_date", "column": "x", "row": 2}
+
+
+@pytest.mark.parametrize(
+    ("trained", "cells", "code"),
+    [
+        (
+            "13/04/2020",
+            [*(f"03/{day}/2020" for day in range(13, 30)), "03/04/2020"],
+            "ambiguous_date",
+        ),
+        ("1.234,5", ["25.461", "27.5"], "ambiguous_number"),
+    ],
+)
+def test_other_rows_never_change_how_a_row_is_read(trained, cells, code):
+    assert refusal(column(*cells).values, [stored(column(trained))])[0]["code"] == code
 
 
 def test_moments_are_counted_on_the_usual_clock_of_the_training_rows():

@@ -90,7 +90,10 @@ def find_header(head: Sequence[Row], has_header: bool | None) -> Header:
     usual = sorted(filter(None, sizes))[-2:][0]
     place = _best_heading(head, sizes, next(n for n, size in enumerate(sizes) if 2 * size > usual))
     names = [cell.strip(PADDING) if type(cell) is str else label(cell) for cell in head[place]]
-    header = Header(names, place + 1, head[place + 1 :])
+    start = place + 1
+    if len(names) > 1 and start < len(head) and _is_rule(head[start]):
+        start += 1
+    header = Header(names, start, head[start:])
     if has_header is None and _is_data(header):
         raise Invalid(
             "no_header",
@@ -107,6 +110,11 @@ def _size(row: Row) -> int:
     if row and label(row[0]):
         return len(row) - row.count("")
     return count + 1 if (count := len(filled(row))) else 0
+
+
+def _is_rule(row: Row) -> bool:
+    """Only dashes: a line under the header, or units where there are none."""
+    return all(type(cell) is str and not cell.strip("-= ") for cell in row)
 
 
 def _is_title(row: Row) -> bool:

@@ -26,6 +26,7 @@ def read_parquet(content: bytes, options: ReadOptions) -> Table:
 
 
 def _source(series: pl.Series) -> Source:
+    series = series.alias("")  # Polars would take a name like `*` for a pattern
     kind = series.dtype
     if kind.is_nested() or kind == pl.Object:
         return [NESTED] * len(series)

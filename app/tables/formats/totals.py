@@ -15,6 +15,7 @@ from app.tables.table import Table
 from app.tables.text import label, quoted
 
 _TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt)( \w+)?:?")
+_SUBTOTAL = re.compile(r"^sub-?total| total$", re.IGNORECASE)
 _AVERAGE = re.compile(r"(average|avg|mean):?")
 _MOST_SUMMARIES = 3
 _ROUNDING = 0.005
@@ -44,6 +45,9 @@ def _is_summary(table: Table, number: int) -> bool:
     row = table.row(number)
     name, word = _heading(row) or ("", "")
     others = set(map(label, table.head(number).cells(name)))
+    if subtotal := min(filter(_SUBTOTAL.search, others), default=None):
+        detail = f"Column '{name}' has subtotals such as {quoted(subtotal)}. Delete those rows."
+        raise Invalid("ambiguous_total", detail, column=name)
     if word in others:
         return False
     is_total = bool(_TOTAL.fullmatch(word.lower()))
