@@ -1,5 +1,9 @@
 """Names for array types, and the one way that kernels are compiled."""
 
+import atexit
+import os
+import shutil
+import tempfile
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -19,10 +23,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile with Numba on first use, keep the result on disk, and run without the GIL."""
-    return cast(
-        Callable[[Function], Function],
-        numba.njit(cache=True, nogil=True, error_model="numpy", **options),
-    )
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+
+    def compiled(function: Function) -> Function:
+        try:
+            return cast(Function, jit(function))
+        except RuntimeError:  # none of the folders that Numba tries can be written
+            _use_temporary_cache()
+            return cast(Function, jit(function))
+
+    return compiled
+
+
+def _use_temporary_cache() -> None:
+    """Private, since Numba runs what it finds there. Child processes share it."""
+    folder = tempfile.mkdtemp(prefix="giveortake-kernels-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    os.environ["NUMBA_CACHE_DIR"] = folder
+    numba.config.reload_config()
 
 
 def chunks(count: int, size: int = 2048) -> list[slice]:
