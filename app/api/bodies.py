@@ -5,7 +5,7 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -122,6 +122,12 @@ def append(file: Path, pieces: list[bytes]) -> None:
             f"A large request could not be kept on disk: {error.strerror}. "
             "Free space in the temporary folder, or set TMPDIR to a larger one.",
         ) from None
+
+
+def pieces_of(file: Path) -> Iterator[bytes]:
+    with file.open("rb") as opened:
+        while piece := opened.read(MB):
+            yield piece
 
 
 def remove_stale_spools() -> None:

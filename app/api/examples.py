@@ -26,7 +26,7 @@ REQUESTS: dict[type[BaseModel], dict[str, Any]] = {
     ),
     options.EvaluateOptions: _named(columns={"model": "example", "columns": _FRESH}),
     options.RecalibrateOptions: _named(columns={"model": "example", "columns": _FRESH}),
-    options.ReadOptions: _named(rows={"rows": _KNOWN[:2]}),
+    options.InspectOptions: _named(rows={"rows": _KNOWN[:2]}),
 }
 REPLIES: dict[type[BaseModel], dict[str, Any]] = {
     results.Predictions: {},

@@ -1,14 +1,13 @@
 """A multipart form: the part `file` is the table, and the other parts are options."""
 
-import io
+from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
 
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
-from app.api.bodies import append
+from app.api.bodies import append, pieces_of
 from app.errors import Invalid, TooLarge, Unreadable
 from app.settings import MB
 
@@ -21,11 +20,10 @@ _CURE = "Send the table as the part 'file' (curl: -F file=@table.csv)."
 def read_form(body: bytes | Path, boundary: bytes) -> tuple[list[tuple[str, str]], bytes | Path]:
     """The options and the table. The table of a body on disk is written beside it."""
     form = _Form(body.with_name("table") if isinstance(body, Path) else None)
-    with body.open("rb") if isinstance(body, Path) else io.BytesIO(body) as source:
-        try:
-            form.parse(source, boundary)
-        except (FormParserError, UnicodeDecodeError):
-            raise _malformed() from None
+    try:
+        form.parse(pieces_of(body) if isinstance(body, Path) else [body], boundary)
+    except (FormParserError, UnicodeDecodeError):
+        raise _malformed() from None
     if not form.has_table:
         raise Invalid("invalid_table", f"The form has no part named '{TABLE_PART}'. {_CURE}")
     return form.options, form.file or b"".join(form.pieces)
@@ -41,7 +39,7 @@ class _Form:
         self._name: str | None = None
         self._option_bytes = 0
 
-    def parse(self, source: BinaryIO, boundary: bytes) -> None:
+    def parse(self, chunks: Iterable[bytes], boundary: bytes) -> None:
         if not boundary:
             raise _malformed()
         parser = MultipartParser(
@@ -55,7 +53,7 @@ class _Form:
                 "on_end": self._end,
             },
         )
-        while chunk := source.read(MB):
+        for chunk in chunks:
             parser.write(chunk)
             if self.file:
                 append(self.file, self.pieces)

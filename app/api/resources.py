@@ -21,7 +21,6 @@ from app.settings import Settings
 
 @dataclass(frozen=True, slots=True)
 class Resources:
-    settings: Settings
     registry: Registry
     jobs: Jobs
     intake: Intake
@@ -51,7 +50,7 @@ async def open_resources(settings: Settings) -> AsyncIterator[dict[str, Resource
         stack.callback(asyncio.create_task(_watch_cache(registry, metrics)).cancel)
         yield {
             "resources": Resources(
-                settings, registry, jobs, Intake(settings), dispatcher, metrics, request_log
+                registry, jobs, Intake(settings), dispatcher, metrics, request_log
             )
         }
 

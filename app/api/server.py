@@ -1,13 +1,15 @@
 """Run the service under uvicorn."""
 
 import shutil
+import signal
+import sys
 
 import uvicorn
 
 from app.api import logs
 from app.api.access import HOW_TO_OPEN, is_loopback
 from app.api.metrics import shared_folder
-from app.errors import Invalid
+from app.registry import open_registry
 from app.settings import Settings
 
 KEEP_ALIVE_SECONDS = 75  # longer than gateways keep an idle connection, so that they close first
@@ -16,11 +18,13 @@ KEEP_ALIVE_SECONDS = 75  # longer than gateways keep an idle connection, so that
 def serve(host: str, port: int, workers: int) -> None:
     settings = Settings()
     if settings.is_local and not is_loopback(host):
-        raise Invalid(
-            "keys_needed",
+        raise PermissionError(
             f"Serving on '{host}' with no keys would leave the models open to anyone who can "
             f"reach it. {HOW_TO_OPEN}",
         )
+    open_registry(settings).close()  # a fault here is one message, not a traceback from each worker
+    # uvicorn drains its requests, then sends the signal again.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         uvicorn.run(
             "app.main:app",

@@ -10,7 +10,6 @@ from starlette.staticfiles import StaticFiles
 
 from app.api import openapi
 from app.api.media import JSONReply
-from app.api.resources import resources_of
 from app.api.visit import visit_of
 
 _APP = Path(__file__).parents[2]
@@ -71,7 +70,7 @@ async def docs_asset(request: Request, name: str) -> Response:
 @router.get("/openapi.json")
 def document(request: Request) -> Response:
     server = {"url": visit_of(request).prefix or "/"}
-    found = openapi.document(request.app, resources_of(request).settings.needs_keys)
+    found = openapi.document(request.app, request.app.state.settings.needs_keys)
     return JSONReply(found | {"servers": [server]})
 
 

@@ -6,12 +6,12 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from app.api import answers, media, openapi
 from app.api.answers import Summary, UseCase
-from app.api.bodies import Spool
+from app.api.bodies import Spool, pieces_of
 from app.api.media import JSONReply
 from app.api.orders import Call
 from app.api.resources import resources_of
@@ -108,7 +108,8 @@ def _reply(
     if status == 201:
         headers["Location"] = f"{visit.prefix}/models/{visit.model}"
     if isinstance(body, Path):
-        return FileResponse(body, status, headers, media_type)
+        headers["Content-Length"] = str(body.stat().st_size)
+        return StreamingResponse(pieces_of(body), status, headers, media_type)
     return Response(body, status, headers, media_type)
 
 
