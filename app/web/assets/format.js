@@ -1,0 +1,50 @@
+// Values as people read them.
+
+const LANGUAGE = "en";
+const UNDEFINED = "–";
+
+export const TYPES = { number: "Number", category: "Label", datetime: "Date" };
+
+export const count = (value) => value.toLocaleString(LANGUAGE);
+
+export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** A level as it was asked for: 0.975 is 97.5%. */
+export const percent = (level) => `${Number((100 * level).toPrecision(12))}%`;
+
+/** A measured share. Rounding never turns a near thing into a certain one. */
+export function share(value) {
+  if (value === null) return UNDEFINED;
+  if (value > 0 && value < 0.001) return "under 0.1%";
+  if (value < 1 && value > 0.999) return "over 99.9%";
+  return `${(100 * value).toFixed(1)}%`;
+}
+
+/** A number with enough digits to show three of `scale`, such as the width of its interval. */
+export function figure(value, scale = value) {
+  if (value === null || value === undefined) return UNDEFINED;
+  const magnitude = (number) => Math.floor(Math.log10(Math.abs(number) || 1));
+  const size = magnitude(value || scale);
+  const decimals = Math.min(2 - magnitude(scale || value), 14 - size);
+  if (size >= 15 || (size < -5 && decimals > 8)) {
+    return value.toExponential(Math.max(size + decimals, 2));
+  }
+  const places = Math.max(decimals, 0);
+  return value.toLocaleString(LANGUAGE, {
+    minimumFractionDigits: Number.isInteger(value) ? 0 : places,
+    maximumFractionDigits: places,
+    signDisplay: "negative",
+  });
+}
+
+export const range = (low, high) => `${figure(low, high - low)} to ${figure(high, high - low)}`;
+
+/** A value from a user's table, unrounded and without marks, so that a year stays a year. */
+export const cell = (value) => String(value ?? UNDEFINED);
+
+export const moment = (iso) =>
+  new Date(iso).toLocaleString(LANGUAGE, { dateStyle: "medium", timeStyle: "short" });
+
+export const reference = ({ model, version }) => `${model}@${version}`;
+
+export const stem = (file) => file.name.replace(/\.[^.]*$/, "");
