@@ -97,7 +97,7 @@ class Model:
     def answer_from(self, estimate: Estimate, rows: Rows, question: Question) -> Floats:
         forecast = self.calibration.forecast(estimate, rows)
         ci = forecast.ci.outcomes(self.ci_law.positions(question.ci))
-        quantiles = self.outcomes.round(forecast.quantiles(question.pi))
+        quantiles = self.outcomes.round(forecast.quantiles(question.pi), forecast.mean)
         far = np.zeros(len(ci), np.uint8)
         if rows.raised & FAR:
             far[(rows.flags & FAR).any(axis=1)] = 1

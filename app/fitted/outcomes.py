@@ -9,6 +9,7 @@ from app.stats.arrays import Flags, Floats
 
 PILE_SHARE = 0.02
 PILE_ROWS = 10
+INSET = 0.2  # of a unit; rounding adds half a unit to each side of an interval, on average
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,15 @@ class Outcomes:
         """Spread each whole outcome over its unit, so that calibration meets no ties."""
         return y + rng.uniform(-0.5, 0.5, len(y)) if self.whole and np.ptp(y) else y
 
-    def round(self, quantiles: Floats) -> Floats:
-        """Quantiles of smoothed outcomes become those of real ones."""
-        return np.rint(quantiles) + 0.0 if self.whole else quantiles
+    def round(self, quantiles: Floats, mean: Floats) -> Floats:
+        """Quantiles of smoothed outcomes become those of real ones.
+
+        Smoothing spreads outcomes, so rounding alone would often add a value that is not needed.
+        """
+        if not self.whole:
+            return quantiles
+        away = quantiles - mean[:, None]
+        return np.rint(quantiles - INSET * np.minimum(np.maximum(away, -1), 1)) + 0.0
 
     def edge(self, threshold: float) -> float:
         """The smoothed outcome above which a real one exceeds `threshold`."""

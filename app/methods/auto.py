@@ -3,13 +3,15 @@
 import numpy as np
 from scipy import linalg, optimize
 
-from app.fitted.flexible import stack
+from app.fitted.flexible.errors import LOG_SCALE, error_shapes, signals_of
 from app.fitted.flexible.frame import Frame
-from app.fitted.flexible.panel import LEARNERS, consult
+from app.fitted.flexible.panel import LEARNERS, Opinions, consult
+from app.fitted.flexible.stack import Stack, blended, place, summarise
 from app.methods.base import Fit, Sample
-from app.methods.flexible.errors import fit_blend, fit_errors
+from app.methods.flexible.blend import fit_blend
+from app.methods.flexible.errors import fit_errors
 from app.methods.flexible.panel import fit_panels
-from app.methods.flexible.views import Views
+from app.methods.flexible.views import View, Views
 from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats, State
@@ -21,76 +23,57 @@ FLOOR_SHARE = 0.05  # of the mean error
 def fit(sample: Sample, options: TrainOptions) -> Fit:
     views = Views.of(sample, may_bend=True)
     panels, shares = fit_panels(views)
-    states = fit_stacks(views, panels, shares)
-    weights = states[-1]["weights"]
-    return Fit(
-        predictor=states[-1],
-        held_out=by_fold(sample, [stack.Stack(state) for state in states[:-1]]),
-        ci_guarantee=(
-            "Approximate: it reflects how the learners disagree, and misses a bias that they share."
-        ),
-        card={
-            "learners": [
-                {"name": name, "weight": round(float(weight), 4)}
-                for name, weight in zip(LEARNERS, weights, strict=True)
-            ]
-        },
-    )
-
-
-def fit_stacks(views: Views, panels: list[State], shares: Floats) -> list[State]:
-    """A predictor per view. Those of the folds share only a few weights with their test rows."""
-    folds = views.folds
-    scored = [view.scored for view in folds]
-    opinions = views.map(
-        lambda k: consult(panels[k], scored[k].x, scored[k].z), range(len(folds))
-    )
-    noise = [1 / np.sqrt(rows.weight) for rows in scored]
-    misses = [
-        (said.means - rows.target[:, None]) / spread[:, None]
-        for said, rows, spread in zip(opinions, scored, noise, strict=True)
-    ]
-    weights = _learner_weights(np.concatenate(misses))
-    errors = np.concatenate(
-        [view.errors(said.means @ weights) for view, said in zip(folds, opinions, strict=True)]
-    )
-    floor = FLOOR_SHARE * float(np.abs(errors).mean()) + 1e-30
-    signals = [
-        stack.signals(said, rows.z, weights, floor)
-        for said, rows in zip(opinions, scored, strict=True)
-    ]
-    fold = np.repeat(np.arange(len(folds)), [len(view.test) for view in folds])
-    models = fit_errors(views, np.concatenate(signals), errors, fold)
-    shapes = [stack.error_shapes(*parts) for parts in zip(models, opinions, signals, strict=False)]
-    scale = np.exp(np.concatenate(signals)[:, stack.LOG_SCALE])
-    blend = fit_blend(np.concatenate(shapes), errors / scale, scale)
-    caution = _caution(len(errors))
-    restored = [
-        Frame(view.frame).restore(
-            view.scored.x,
-            stack.blended(
-                shapes[k], blend, signals[k], opinions[k].wobbles, weights, noise[k], caution
-            ),
-        )
-        for k, view in enumerate(folds)
-    ]
-    outcomes = np.concatenate([views.sample.y[view.test] for view in folds])
-    shared = {
-        "kind": "stack",
-        "weights": weights,
-        "floor": floor,
-        "blend": blend,
-        "caution": caution,
-        "tilt": _tilt(np.concatenate(restored), outcomes),
-    }
-    return [
-        shared | {"frame": frame, "panel": panel, "errors": model}
+    shared, models = _stack(views, panels)
+    states = [
+        shared | {"kind": "stack", "frame": frame, "panel": panel, "errors": model}
         for frame, panel, model in zip(views.frames(shares), panels, models, strict=True)
     ]
+    weights = zip(LEARNERS, shared["weights"].round(4), strict=True)
+    return Fit(
+        predictor=states[-1],
+        held_out=by_fold(sample, [Stack(state) for state in states[:-1]]),
+        ci_guarantee="Approximate: it shows how the learners disagree, not a bias that they share.",
+        card={"learners": [{"name": name, "weight": float(weight)} for name, weight in weights]},
+    )
 
 
-def _learner_weights(misses: Floats) -> Floats:
+def _stack(views: Views, panels: list[State]) -> tuple[State, list[State]]:
+    """The few numbers that all views share, and each view's model of errors."""
+    folds, sample = views.folds, views.sample
+    said = views.map(
+        lambda k: consult(panels[k], folds[k].scored.x, folds[k].scored.z), range(len(folds))
+    )
+    heard = list(zip(folds, said, strict=True))
+    weights = _learner_weights(heard)
+    errors = [view.errors(opinions.means @ weights) for view, opinions in heard]
+    floor = FLOOR_SHARE * float(np.abs(np.concatenate(errors)).mean()) + 1e-30
+    signals = [signals_of(opinions, view.scored.z, weights, floor) for view, opinions in heard]
+    models = fit_errors(views, signals, errors)
+    shapes = [error_shapes(*parts) for parts in zip(models, said, signals, strict=False)]
+    scale = np.exp(np.concatenate(signals)[:, LOG_SCALE])
+    blend = fit_blend(np.concatenate(shapes), np.concatenate(errors) / scale, scale)
+    rows = len(np.unique(sample.units if sample.clusters is None else sample.clusters))
+
+    def restored(k: int) -> Floats:
+        view, opinions = heard[k]
+        offsets, noise = blended(shapes[k], blend, signals[k]), view.scored.weight**-0.5
+        worked = place(offsets, noise, opinions.means, opinions.wobbles, weights, rows)
+        return Frame(view.frame).restore(view.scored.x, worked)
+
+    outcomes = np.concatenate([sample.y[view.test] for view in folds])
+    tilt = _tilt(np.concatenate([restored(k) for k in range(len(folds))]), outcomes)
+    shared = {"weights": weights, "floor": floor, "blend": blend, "tilt": tilt}
+    return shared | {"independent_rows": rows}, models
+
+
+def _learner_weights(heard: list[tuple[View, Opinions]]) -> Floats:
     """Weights that are not negative, sum to 1, and give the least squared error."""
+    misses = np.concatenate(
+        [
+            (opinions.means - view.scored.target[:, None]) * np.sqrt(view.scored.weight)[:, None]
+            for view, opinions in heard
+        ]
+    )
     products = misses.T @ misses + 1e-200
     products /= products.diagonal().min()
     products += np.diag(products.diagonal()) * (PRIOR_ROWS / len(misses))
@@ -100,14 +83,10 @@ def _learner_weights(misses: Floats) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-def _caution(count: int) -> Floats:
-    return np.array([1.0, 2.0, 5 / count])
-
-
 def _tilt(restored: Floats, outcomes: Floats) -> Floats:
     """How far to move the centre, so that held-out means are closest and add up to the outcomes."""
     centre, by_lopsidedness, by_width = (
-        stack.summarise(restored, tilt)[0] for tilt in np.array([[0.0, 0], [1, 0], [0, 1]])
+        summarise(restored, tilt)[0] for tilt in np.array([[0.0, 0], [1, 0], [0, 1]])
     )
     errors, lopsided, width = outcomes - centre, by_lopsidedness - centre, by_width - centre
     if not width.all():

@@ -40,7 +40,9 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
             "scores": scores,
             "error_share": share * abs(frame["unit"]),
         }
-        for frame, mean, offsets in zip(views.frames(boosters.shares[-1]), means, quantiles, strict=True)
+        for frame, mean, offsets in zip(
+            views.frames(boosters.shares[-1]), means, quantiles, strict=True
+        )
     ]
     return Fit(
         predictor=states[-1],
@@ -63,12 +65,14 @@ def _held_out_errors(views: Views, means: list[State]) -> list[Rows]:
 
 def _boost_quantiles(views: Views, errors: list[Rows], shares: tuple[float, ...]) -> list[State]:
     count = sum(len(rows.target) for rows in errors)
+
+    def fitted(k: int) -> Rows:
+        return Rows(*(others(parts, k) for parts in zip(*errors, strict=True)))
+
     boosted: list[list[list[Tree]]] = []
     for share in shares:
         settings = boosting.quantile_settings(count, share)
-        found = boosting.boost(
-            views, lambda k: others(errors, k), errors, settings, QUANTILE_ROUNDS
-        )
+        found = boosting.boost(views, fitted, errors, settings, QUANTILE_ROUNDS)
         boosted.append(found.trees)
         views.sample.progress(0.6 + 0.4 * len(boosted) / len(shares))
     return [pack_sums(view) for view in zip(*boosted, strict=True)]

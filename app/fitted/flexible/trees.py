@@ -99,7 +99,9 @@ def _walk(links: Ints, numbers: Floats, layout: Ints, width: int, z: Floats) -> 
 
 
 @kernel(inline="always")
-def _descend(links: Ints, numbers: Floats, depth: int, block: Floats, nodes: Ints, rows: int) -> None:
+def _descend(
+    links: Ints, numbers: Floats, depth: int, block: Floats, nodes: Ints, rows: int
+) -> None:
     """Move `nodes` to the leaves of one tree. Unsigned indices spare the test for a negative one."""
     first_column = block[links[0] * BLOCK_ROWS :]
     for i in range(rows):

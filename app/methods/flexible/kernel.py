@@ -32,7 +32,9 @@ def fit_kernels(views: Views) -> list[State]:
     shared = _tune(rows) if plenty and not views.sample.rolling else None
 
     def fit(view: View) -> State:
-        return _solve(view.fitted(slice(MOST_ROWS)), shared or _tune(view.fitted(slice(TUNING_ROWS))))
+        return _solve(
+            view.fitted(slice(MOST_ROWS)), shared or _tune(view.fitted(slice(TUNING_ROWS)))
+        )
 
     return views.map(fit, views.all)
 

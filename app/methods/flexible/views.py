@@ -36,10 +36,9 @@ class Rows(NamedTuple):
     weight: Floats  # a typical row has 1
 
 
-def others(folds: Sequence[Rows], k: int) -> Rows:
+def others(folds: Sequence[Floats], k: int) -> Floats:
     """The rows of all folds but the k-th. A lone fold has to stand in for its own others."""
-    kept = [rows for j, rows in enumerate(folds) if j != k] or folds
-    return Rows(*(np.concatenate(parts) for parts in zip(*kept, strict=True)))
+    return np.concatenate([rows for j, rows in enumerate(folds) if j != k] or folds)
 
 
 @dataclass(frozen=True)
