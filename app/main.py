@@ -11,11 +11,12 @@ from app.api.observer import Observer
 from app.api.prefix import PrefixRemover
 from app.api.resources import open_resources
 from app.api.routes import operations, pages, registry, tables
+from app.api.shortcut import Shortcut
 from app.settings import Settings
 
 
 def create_app(settings: Settings) -> FastAPI:
-    return FastAPI(
+    app = FastAPI(
         title="giveortake",
         summary="A mean, a confidence interval and a prediction interval for each row of a table.",
         version=version("giveortake"),
@@ -29,6 +30,8 @@ def create_app(settings: Settings) -> FastAPI:
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
+    app.state.settings = settings
+    return app
 
 
 def _layers(settings: Settings) -> list[Middleware]:
@@ -50,7 +53,7 @@ def _layers(settings: Settings) -> list[Middleware]:
         )
     if settings.needs_keys:
         layers.append(Middleware(access.KeyGuard, settings))
-    return layers
+    return [*layers, Middleware(Shortcut, tables.router)]
 
 
 app = create_app(Settings())

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from starlette.concurrency import run_in_threadpool
 from starlette.types import Receive
@@ -124,9 +125,9 @@ def append(file: Path, pieces: list[bytes]) -> None:
         ) from None
 
 
-def pieces_of(file: Path) -> Iterator[bytes]:
-    with file.open("rb") as opened:
-        while piece := opened.read(MB):
+def pieces_of(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        while piece := file.read(MB):
             yield piece
 
 

@@ -21,7 +21,7 @@ def read_form(body: bytes | Path, boundary: bytes) -> tuple[list[tuple[str, str]
     """The options and the table. The table of a body on disk is written beside it."""
     form = _Form(body.with_name("table") if isinstance(body, Path) else None)
     try:
-        form.parse(pieces_of(body) if isinstance(body, Path) else [body], boundary)
+        form.parse(pieces_of(body.open("rb")) if isinstance(body, Path) else [body], boundary)
     except (FormParserError, UnicodeDecodeError):
         raise _malformed() from None
     if not form.has_table:

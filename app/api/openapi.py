@@ -89,7 +89,7 @@ def _for_table(
 ) -> dict[str, Any]:
     options = schema.model_json_schema()
     replies: dict[str, Any] = {offer: {"schema": _FILE} for offer in offers}
-    replies[media.JSON] = {"examples": examples.REPLIES[result]}
+    replies[media.JSON] = {"examples": examples.REPLIES.get(result)}
     headers = (_VERSION if "model" in schema.model_fields else {}) | (
         _LOCATION if status == 201 else {}
     )

@@ -1,6 +1,7 @@
 """What a serving process opens at its start and closes at its end."""
 
 import asyncio
+import gc
 import logging.config
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, closing
@@ -48,11 +49,18 @@ async def open_resources(settings: Settings) -> AsyncIterator[dict[str, Resource
         jobs = stack.enter_context(closing(open_jobs(settings, registry)))
         dispatcher = stack.enter_context(closing(Dispatcher(settings, registry)))
         stack.callback(asyncio.create_task(_watch_cache(registry, metrics)).cancel)
+        _calm_collector()
         yield {
             "resources": Resources(
                 registry, jobs, Intake(settings), dispatcher, metrics, request_log
             )
         }
+
+
+def _calm_collector() -> None:
+    """Else Python looks for cycles in every parsed table, and now and then in all that is loaded."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 async def _watch_cache(registry: Registry, metrics: Metrics) -> None:

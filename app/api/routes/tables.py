@@ -1,13 +1,10 @@
 """The routes that take a table."""
 
 from pathlib import Path
-from typing import Any
 
 from fastapi import APIRouter, Request
-from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response, StreamingResponse
-from starlette.types import Receive, Scope, Send
 
 from app.api import answers, media, openapi
 from app.api.answers import Summary, UseCase
@@ -20,25 +17,7 @@ from app.errors import Invalid
 from app.schemas import results
 
 
-class TableRoute(APIRoute):
-    """Gives the endpoint the request and a spool that lasts until the reply has been sent.
-
-    FastAPI's own handling of parameters knows one way of sending them, and costs more than a
-    prediction does.
-    """
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.app = self._run
-
-    async def _run(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        async with Spool(resources_of(request).intake) as scope["spool"]:
-            response = await self.endpoint(request)
-            await response(scope, receive, send)
-
-
-router = APIRouter(route_class=TableRoute, tags=["Tables"])
+router = APIRouter(tags=["Tables"])
 
 
 @router.post("/predict", **openapi.for_use_case(answers.PREDICT, 200, results.Predictions))
@@ -82,11 +61,12 @@ async def inspect(request: Request) -> Response:
 
 
 async def _answer(request: Request, case: UseCase, status: int = 200) -> Response:
-    spool: Spool = request.scope["spool"]
+    resources = resources_of(request)
     accept = media.negotiate(visit_of(request).header(b"accept"), case.offers)
-    call = await _receive(request, spool)
-    summary, body = await resources_of(request).dispatcher.answer(case, call, accept, spool)
-    return _reply(request, summary, body, accept, status)
+    async with Spool(resources.intake) as spool:
+        call = await _receive(request, spool)
+        summary, body = await resources.dispatcher.answer(case, call, accept, spool)
+        return _reply(request, summary, body, accept, status)
 
 
 async def _receive(request: Request, spool: Spool) -> Call:
@@ -109,7 +89,8 @@ def _reply(
         headers["Location"] = f"{visit.prefix}/models/{visit.model}"
     if isinstance(body, Path):
         headers["Content-Length"] = str(body.stat().st_size)
-        return StreamingResponse(pieces_of(body), status, headers, media_type)
+        # An open file outlasts the removal of its spool.
+        return StreamingResponse(pieces_of(body.open("rb")), status, headers, media_type)
     return Response(body, status, headers, media_type)
 
 
