@@ -1,0 +1,57 @@
+"""Loaded models, up to a size. The one unused for longest goes first."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Lock
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+
+
+class Cache(Generic[Item]):
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._items: OrderedDict[str, tuple[Item, int]] = OrderedDict()
+        self._loading: dict[str, Future[Item]] = {}
+        self._lock = Lock()
+        self._bytes = self._hits = self._misses = 0
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._items
+
+    def get(self, key: str, load: Callable[[], tuple[Item, int]]) -> Item:
+        """`load` gives the item and its size. Callers that miss together share one call."""
+        with self._lock:
+            if found := self._items.get(key):
+                self._hits += 1
+                self._items.move_to_end(key)
+                return found[0]
+            mine: Future[Item] = Future()
+            loading = self._loading.setdefault(key, mine)
+        if loading is mine:
+            try:
+                mine.set_result(self._keep(key, *load()))
+            except BaseException as error:
+                mine.set_exception(error)
+            finally:
+                del self._loading[key]
+        return loading.result()
+
+    def stats(self) -> dict[str, int]:
+        return {
+            "models": len(self._items),
+            "bytes": self._bytes,
+            "hits": self._hits,
+            "misses": self._misses,
+        }
+
+    def _keep(self, key: str, item: Item, size: int) -> Item:
+        with self._lock:
+            self._misses += 1
+            # An item larger than the limit stays, alone: it had to be in memory to be used.
+            while self._items and self._bytes + size > self._limit:
+                self._bytes -= self._items.popitem(last=False)[1][1]
+            self._items[key] = item, size
+            self._bytes += size
+        return item

@@ -1,0 +1,48 @@
+"""The catalog that several machines share."""
+
+from collections.abc import Callable
+
+from sqlalchemy import make_url
+
+from app.errors import Unavailable
+from app.registry.database import Database
+from app.registry.periodic import Periodic
+
+POLL_SECONDS = 0.25
+LOCK_ID = int.from_bytes(b"giveorta")
+_DEFAULTS = {"connect_timeout": "3", "application_name": "giveortake"}
+
+
+class Postgres(Database):
+    # A writer that freezes in its turn is cut off, so that it cannot hold up the others.
+    write_lock = (
+        "SELECT set_config('idle_in_transaction_session_timeout', '10s', true),"
+        f" pg_advisory_xact_lock({LOCK_ID})"
+    )
+
+    def __init__(self, address: str) -> None:
+        url = make_url(address)
+        super().__init__(
+            url.set(drivername="postgresql+psycopg", query=_DEFAULTS | dict(url.query)),
+            isolation_level="READ COMMITTED",  # a writer must see what the one before it wrote
+            pool_size=2,
+            max_overflow=6,
+            pool_timeout=3,
+            pool_pre_ping=True,
+        )
+        self._followers: list[Periodic] = []
+
+    def follow(self, refresh: Callable[[], None]) -> Callable[[], None]:
+        self._followers.append(Periodic("Following the catalog", POLL_SECONDS, refresh))
+        return lambda: None
+
+    def explain(self, cause: str) -> Unavailable:
+        return Unavailable(
+            "storage_unavailable",
+            f"The catalog in PostgreSQL failed: {cause}. Try again once it is back.",
+        )
+
+    def close(self) -> None:
+        for follower in self._followers:
+            follower.stop()
+        super().close()
