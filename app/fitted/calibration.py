@@ -33,9 +33,9 @@ class Calibration:
         self.spread = load_law(state["spread"])  # of the targets, from a row that is all blanks
         self.typical_error: float = state["typical_error"]
         self.target_deviation: float = state["target_deviation"]
-        self.rare_shifts: Floats | None = state["rare_shifts"]  # per label
+        self.rare: Floats | None = state["rare"]  # per label: a stretch, and shifts down and up
         self._widening = UNKNOWN | (GAP if any(self.gap_laws) else 0)
-        self._widening |= 0 if self.rare_shifts is None else RARE
+        self._widening |= 0 if self.rare is None else RARE
 
     def forecast(self, estimate: Estimate, rows: Rows) -> Forecast:
         if self.bias is not None:
@@ -82,15 +82,15 @@ class Calibration:
         ]
 
     def _rare(self, knots: Knots, rows: Rows, doubt: Floats) -> list[Part]:
-        """A rare label widens a row as a mean of so few rows would, and toward their errors."""
-        if self.rare_shifts is None or not rows.raised & RARE:
+        """A rare label stretches a row's intervals, and extends them toward its rows' errors."""
+        if self.rare is None or not rows.raised & RARE:
             return []
         index, feature = (rows.flags & RARE).nonzero()
         label = self.inputs.label_starts[feature] + rows.values[index, feature].astype(np.int64)
-        stretch, up, down = np.ones(len(doubt)), np.zeros(len(doubt)), np.zeros(len(doubt))
-        np.maximum.at(stretch, index, np.sqrt(1 + 1 / self.inputs.label_rows[label]))
-        np.maximum.at(up, index, self.rare_shifts[label])
-        np.minimum.at(down, index, self.rare_shifts[label])
+        stretch, down, up = np.zeros((3, len(doubt)))
+        np.maximum.at(stretch, index, self.rare[label, 0])
+        np.minimum.at(down, index, self.rare[label, 1])
+        np.maximum.at(up, index, self.rare[label, 2])
         doubt += (up - down) / 2
 
         index = np.unique(index)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from app.fitted.calibration import corrected
-from app.fitted.inputs import GAP, RARE, RARE_ROWS, Inputs
+from app.fitted.inputs import GAP, Inputs
 from app.fitted.knots import Estimate
 from app.fitted.laws import NORMAL, Student, observed
 from app.fitted.outcomes import Outcomes
@@ -15,7 +15,7 @@ from app.service.trial import Errors, Trial
 from app.stats.arrays import Floats, Ints, State
 from app.stats.extremes import extreme_rows
 from app.stats.ranks import tails
-from app.stats.scores import members, normal_scores, root_mean_square, share_bounds
+from app.stats.scores import members, root_mean_square
 
 _BLANKED_CELLS = 20_000  # rows to blank, over all features
 _BLANK_MARGIN = 1.05  # blank laws come from fewer rows, and may meet rows unlike the rest
@@ -46,19 +46,6 @@ def calibrate(
         **_spread_law(trial, inputs, predictor, 0.0 if bias is None else bias[0, 0]),
     }
     return state, errors
-
-
-def rare_shifts(trial: Trial, errors: Errors, inputs: Inputs) -> Floats:
-    """Per rare label, its rows' average miss, where they miss one way by more than chance."""
-    shifts = np.zeros(len(inputs.label_rows))
-    if flagged := trial.rows.flagged(RARE):
-        scores = normal_scores(errors.positions)
-        for j, rows in flagged:
-            labels = inputs.label_starts[j] + trial.rows.values[rows, j].astype(np.int64)
-            found, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-            plain = np.abs(np.bincount(codes, scores[rows])) > 2 * np.sqrt(counts)
-            shifts[found] = plain * np.bincount(codes, errors.miss[rows]) / counts
-    return shifts
 
 
 def _remove_bias(trial: Trial) -> tuple[Trial, Floats]:
@@ -114,12 +101,9 @@ def _spread_law(trial: Trial, inputs: Inputs, predictor: Predictor, shift: float
 def _gap_laws(trial: Trial, errors: Errors) -> list[State | None]:
     """Where rows with a gap in a feature plainly miss more than others do, their own law."""
     laws: list[State | None] = [None] * trial.rows.values.shape[1]
-    low, high = np.quantile(errors.positions, [0.1, 0.9])
     for j, rows in trial.rows.flagged(GAP):
-        positions = errors.positions[rows]
-        misses = int(((positions < low) | (positions > high)).sum())
-        if len(rows) >= RARE_ROWS and share_bounds(misses, len(rows), 0.98)[0] > 0.2:
-            laws[j] = observed(positions, _SMALL_TABLE)
+        if errors.excess(rows) > 1:
+            laws[j] = observed(errors.positions[rows], _SMALL_TABLE)
     return laws
 
 

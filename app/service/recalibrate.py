@@ -15,7 +15,7 @@ from app.service.calibrate import calibrate
 from app.service.segments import NO_SEGMENTS, find_segments
 from app.service.selection import read_column
 from app.service.targets import Targets, check_possible, read_targets
-from app.service.trial import Trial
+from app.service.trial import Trial, estimator
 from app.stats.hashing import hash_rows, overlap, remember
 from app.tables import Table
 
@@ -42,11 +42,7 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
     values, weight, _ = old.read_values(table, targets.numbers, segmented=False)
     hashes = hash_rows(*values.T, targets.y)
     rows = old.rows(values, weight, segments.of_row)
-    trial = Trial(
-        rows,
-        targets.y,
-        lambda index, values: old.predictor.estimate(old.inputs.expand(values), rows.weight[index]),
-    )
+    trial = Trial(rows, targets.y, estimator(old.predictor, old.inputs, rows))
 
     outcomes = old.outcomes.confirmed_by(targets.y)
     rng = np.random.default_rng(old_card["options"]["seed"])

@@ -18,7 +18,8 @@ from app.methods.base import Fit, Sample
 from app.schemas.methods import METHODS
 from app.schemas.options import TrainOptions
 from app.service import card, checks
-from app.service.calibrate import calibrate, rare_shifts
+from app.service.calibrate import calibrate
+from app.service.rare_labels import measure_rare_labels
 from app.service.segments import NO_SEGMENTS, Segments, find_segments
 from app.service.selection import Features
 from app.service.training_set import TrainingSet, read_training_set
@@ -51,20 +52,21 @@ def train(
     progress(0.9)
 
     trial, segments = _trial(data, fitted, options.level)
+    predictor = load_predictor(fit.predictor)
     learns = METHODS[options.method].learns_outcomes and options.calibrate is not False
     outcomes = Outcomes.learn(data.targets.y) if learns else None
     calibration, errors = calibrate(
         trial,
         inputs,
-        load_predictor(fit.predictor),
+        predictor,
         outcomes or Outcomes(),
         options.level,
         np.random.default_rng(options.seed),
         law=None if data.is_structured else fit.pi_law,
         biased=fit.biased,
     )
-    shifts = None if fit.knows_rare_labels else rare_shifts(trial, errors, inputs)
-    calibration |= segments.state | {"rare_shifts": shifts}
+    rare = None if fit.knows_rare_labels else measure_rare_labels(trial, errors, inputs, predictor)
+    calibration |= segments.state | {"rare": rare}
     model = Model(_state(data, options, fitted, calibration, outcomes))
     model.check_reach(ask(options.level))
 

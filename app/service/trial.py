@@ -6,10 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.fitted.inputs import Inputs
 from app.fitted.knots import Estimate
+from app.fitted.predictors import Predictor
 from app.fitted.reshaping import centre_and_scale
 from app.fitted.rows import Rows
 from app.stats.arrays import Floats, Ints, chunks
+from app.stats.scores import share_bounds
+
+Estimator = Callable[[Ints, Floats], Estimate]  # of some rows, from their features
+
+_USUAL = 0.8
+_FEWEST = 10
 
 
 class Errors(NamedTuple):
@@ -21,12 +29,21 @@ class Errors(NamedTuple):
     miss: Floats  # the outcome minus the centre
     log: bool
 
+    def excess(self, rows: Ints) -> float:
+        """These rows' errors as a multiple of the usual; 1 unless they are plainly larger."""
+        sizes = np.abs(self.positions - np.median(self.positions))
+        usual = np.quantile(sizes, _USUAL)
+        least_share = share_bounds(int((sizes[rows] > usual).sum()), len(rows), 0.98)[0]
+        if len(rows) < _FEWEST or not usual or least_share <= 1 - _USUAL:
+            return 1.0
+        return float(np.quantile(sizes[rows], _USUAL) / usual)
+
 
 @dataclass(frozen=True)
 class Trial:
     rows: Rows
     y: Floats
-    estimate: Callable[[Ints, Floats], Estimate]  # of some of the rows, from their features
+    estimate: Estimator
     clusters: Ints | None = None
 
     def errors(self, index: Ints | None = None, blank: tuple[int, float] | None = None) -> Errors:
@@ -43,3 +60,7 @@ class Trial:
         mean, positions, centre, scale = found
         y = np.log(self.y[index]) if pi.log else self.y[index]
         return Errors(mean, positions, centre, scale, y - centre, pi.log)
+
+
+def estimator(predictor: Predictor, inputs: Inputs, rows: Rows) -> Estimator:
+    return lambda index, values: predictor.estimate(inputs.expand(values), rows.weight[index])

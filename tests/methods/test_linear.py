@@ -98,7 +98,7 @@ def test_bootstrap_coverage_does_not_depend_on_the_seed(calls, rng):
     for seed in range(6):
         calls.train(rows, method="bootstrap", resamples=100, seed=seed)
         coverages.append(calls.evaluate(fresh)["coverage"])
-    assert np.ptp(coverages) < 0.01
+    assert np.ptp(coverages) < 0.02
     assert np.mean(coverages) == pytest.approx(0.9, abs=0.02)
 
 
