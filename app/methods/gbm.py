@@ -14,8 +14,9 @@ from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats, State
 
 CALIBRATED_SHARES = (0.05, 0.5, 0.95)
-MEAN_ROUNDS = 400
+MEAN_ROUNDS = 300
 QUANTILE_ROUNDS = 100
+LEAST_SPREAD = 0.02  # of the mean error: calibration could not stretch a row that has none
 FOLD_SPREAD_TO_ERROR = 2.0  # leaving out a fifth of the rows moves a mean by half its error
 
 
@@ -31,6 +32,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     errors = _held_out_errors(views, means)
     quantiles = _boost_quantiles(views, errors, shares)
     share = _error_share(views, means, errors) / (scores[-1] - scores[0])
+    least = LEAST_SPREAD * np.mean([np.abs(rows.target).mean() for rows in errors]) * calibrated
     states = [
         {
             "kind": "boosted",
@@ -38,6 +40,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
             "mean": mean,
             "quantiles": offsets,
             "scores": scores,
+            "least": least * scores,
             "error_share": share * abs(frame["unit"]),
         }
         for frame, mean, offsets in zip(

@@ -8,7 +8,7 @@ from app.stats.arrays import Floats, Ints, State, kernel
 POWER = 4
 FARTHEST = 1e6  # in spreads of an input: keeps the answer to any input finite
 NEAR = 0.1  # within this many spreads of the data, doubt sets in gently
-SUREST_SHARE = 0.8  # of the outcome's spread: the most that doubt about the mean can explain
+SUREST_SHARE = 0.75  # of the outcome's spread: the most that doubt about the mean can explain
 
 
 class Frame:
@@ -110,7 +110,7 @@ def _restore(
 def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats) -> Floats:
     """`voids[j]` are the stretches of input j that hold no data.
 
-    In them the mean may move at the pace that it has elsewhere, `effects[j]` per spread, and bend.
+    In them the mean may move at the pace that it has elsewhere, `effects[j]` per spread.
     """
     doubt = np.zeros(len(x))
     for i in range(len(x)):
@@ -119,7 +119,7 @@ def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats) -> Floats
                 low, high = voids[j, k, 0], voids[j, k, 1]
                 if low < x[i, j] < high:
                     far = min(min(x[i, j] - low, high - x[i, j]) / spreads[j], FARTHEST)
-                    moved = effects[j] * far * far / (far + NEAR) * (1 + far / 4)
+                    moved = effects[j] * far * far / (far + NEAR)
                     doubt[i] = np.hypot(doubt[i], moved)
     return doubt
 
@@ -129,12 +129,13 @@ def _intervals(
     mean: Floats, error: Floats, knots: Floats, scores: Floats, doubt: Floats
 ) -> tuple[Floats, Floats]:
     ci, pi = np.empty((len(mean), 2)), knots.copy()
+    outer = np.argmin(np.abs(scores + 1.645))  # knots farther out than 5% tell of tails alone
     for i in range(len(mean)):
         for k in range(1, len(scores)):  # an insertion sort: the knots are few, and nearly in order
             while k and pi[i, k] < pi[i, k - 1]:
                 pi[i, k], pi[i, k - 1] = pi[i, k - 1], pi[i, k]
                 k -= 1
-        most = SUREST_SHARE * (pi[i, -1] - pi[i, 0]) / (scores[-1] - scores[0])
+        most = SUREST_SHARE * (pi[i, -1 - outer] - pi[i, outer]) / (-2 * scores[outer])
         ci[i, 0] = mean[i]
         ci[i, 1] = mean[i] + np.hypot(min(error[i], most), SUREST_SHARE * doubt[i])
     return ci, widen(pi, scores, doubt)

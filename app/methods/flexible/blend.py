@@ -18,7 +18,16 @@ def fit_blend(shapes: Floats, scaled: Floats, importance: Floats) -> Floats:
     for side in SIDES:
         costs = importance[:, None] * KNOT_WEIGHTS[side]
         blend[side] = _least_pinball(shapes[:, side], scaled, SHARES[side], costs)
-    return np.asarray(blend + (PRIOR_BLEND - blend) * PRIOR_ROWS / (PRIOR_ROWS + len(scaled)))
+    blend += (PRIOR_BLEND - blend) * PRIOR_ROWS / (PRIOR_ROWS + len(scaled))
+    return np.asarray(blend * _stretch((shapes * blend).sum(axis=2), scaled))
+
+
+def _stretch(knots: Floats, scaled: Floats) -> float:
+    """The factor that makes the knots as wide as the errors are, so positions are near normal."""
+    width = knots[:, -2] - knots[:, 1]
+    if width.min() <= 0:
+        return 1.0
+    return float(np.ptp(np.quantile((scaled - knots[:, 3]) / width, SHARES[[1, -2]])))
 
 
 def _least_pinball(shapes: Floats, scaled: Floats, shares: Floats, costs: Floats) -> Floats:

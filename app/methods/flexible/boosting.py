@@ -14,6 +14,8 @@ from app.stats.arrays import Floats
 STRIDE = 10  # rounds between looks at the held-out loss
 PATIENCE = 3  # looks
 WORTHWHILE = 0.999  # a look must bring the loss under this share of the best
+ALL_BINS = 3000  # shared among the columns: on a wide table, searching them takes most of the time
+COLUMNS_PER_TREE = 30
 _FIELDS = re.compile(
     r"^(?:split_feature|threshold|left_child|right_child|leaf_value)=(.*)$", re.MULTILINE
 )
@@ -28,7 +30,7 @@ class Boosters(NamedTuple):
 def mean_settings(rows: int) -> dict[str, Any]:
     return {
         "objective": "l2",
-        "learning_rate": 0.08,
+        "learning_rate": 0.1,
         "max_depth": 6,
         "num_leaves": int(np.clip(rows // 40, 4, 32)),
         "min_data_in_leaf": int(np.clip(rows // 200, 2, 15)),
@@ -52,15 +54,24 @@ def quantile_settings(rows: int, share: float) -> dict[str, Any]:
 
 
 def start(rows: Rows, settings: dict[str, Any], seed: int) -> lightgbm.Booster:
-    settings = settings | {
-        "seed": seed % 2**31,
-        "num_threads": 1,
-        "deterministic": True,
-        "force_col_wise": True,
-        "feature_pre_filter": False,
-        "min_data_in_bin": 1,
-        "verbosity": -1,
+    columns = rows.z.shape[1]
+    wide = {
+        "max_bin": int(np.clip(ALL_BINS // columns, 31, 255)),
+        "feature_fraction": float(np.clip(COLUMNS_PER_TREE / columns, 0.3, 1)),
     }
+    settings = (
+        wide
+        | settings
+        | {
+            "seed": seed % 2**31,
+            "num_threads": 1,
+            "deterministic": True,
+            "force_col_wise": True,
+            "feature_pre_filter": False,
+            "min_data_in_bin": 1,
+            "verbosity": -1,
+        }
+    )
     return lightgbm.Booster(settings, _dataset(rows, settings))
 
 
@@ -72,6 +83,8 @@ def _dataset(
 
 
 def advance(booster: lightgbm.Booster, rounds: int) -> None:
+    # LightGBM's log level is per thread, and only a call that takes settings can set it.
+    lightgbm.Dataset(np.zeros((1, 1)), params={"verbosity": -1}).construct()
     for _ in range(rounds):
         booster.update()
 

@@ -11,9 +11,10 @@ from app.methods.flexible.ridge import fit_ridges
 from app.methods.flexible.views import Views
 from app.stats.arrays import Floats, State
 
-BOOSTING_ROUNDS = 400
+BOOSTING_ROUNDS = 300
+MOST_TRIED = 20  # columns per split, unless the table is very wide
 FOREST_ROWS = 40_000
-FOREST_LEAVES = 6_000  # about; more rows than this share their leaves
+FOREST_LEAVES = 4500  # about; more rows than this share their leaves
 
 
 def fit_panels(views: Views) -> tuple[list[State], Floats]:
@@ -62,7 +63,7 @@ def _extra_trees(views: Views) -> list[State]:
             trees,
             views.sample.seed + k,
             splitter="random",
-            max_features=(rows.z.shape[1] + 1) // 2,
+            max_features=min((rows.z.shape[1] + 1) // 2, max(MOST_TRIED, rows.z.shape[1] // 8)),
             min_samples_leaf=leaf,
         )
 
