@@ -1,7 +1,7 @@
 """Every error becomes a problem response (RFC 9457)."""
 
 import json
-import math
+from math import isfinite
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
@@ -41,27 +41,26 @@ _HEADERS = {
 }
 
 
-def describe(problem: Problem) -> dict[str, Any]:
-    status = next((STATUS[kind] for kind in type(problem).__mro__ if kind in STATUS), 500)
-    facts = {name: _strict(fact) for name, fact in problem.facts.items()}
-    return facts | {
+def status_of(problem: Problem) -> int:
+    return next((STATUS[kind] for kind in type(problem).__mro__ if kind in STATUS), 500)
+
+
+def render(problem: Problem) -> str:
+    content = {
         "title": problem.title,
-        "status": status,
+        "status": status_of(problem),
         "code": problem.code,
         "detail": problem.detail,
     }
-
-
-def _strict(fact: Any) -> Any:
-    return None if isinstance(fact, float) and not math.isfinite(fact) else fact
+    for name, fact in problem.facts.items():
+        content.setdefault(name, None if isinstance(fact, float) and not isfinite(fact) else fact)
+    # Unlike orjson, json takes any text and any integer that a bad input may have put here.
+    return json.dumps(content, default=str)
 
 
 def refusal(problem: Problem, visit: Visit) -> Response:
-    visit.problem = problem.code
-    content = describe(problem)
-    # Unlike orjson, json takes any text and any integer that a bad input may have put here.
-    body = json.dumps(content, default=str)
-    response = Response(body, content["status"], _HEADERS.get(content["status"]), PROBLEM)
+    visit.problem, status = problem.code, status_of(problem)
+    response = Response(render(problem), status, _HEADERS.get(status), PROBLEM)
     if isinstance(problem, WrongMethod):
         response.headers["Allow"] = ", ".join(problem.facts["allowed"])
     if problem.code == "body_too_large" and b"content-length" not in visit.headers:

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any
 
+import orjson
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from app.api import media, openapi
+from app.api import media, openapi, problems
 from app.api.bodies import TINY, Spool
 from app.api.media import JSONReply
 from app.api.orders import json_object
@@ -124,4 +125,5 @@ def cancel_job(request: Request, id: JobId) -> Response:
 
 
 def _job(job: dict[str, Any]) -> Response:
-    return JSONReply(job)
+    error = job["error"] and orjson.Fragment(problems.render(job["error"]))
+    return JSONReply(job | {"error": error})

@@ -16,7 +16,6 @@ from app.api.visit import visit_of
 from app.errors import Invalid
 from app.schemas import results
 
-
 router = APIRouter(tags=["Tables"])
 
 
