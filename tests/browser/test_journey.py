@@ -1,7 +1,9 @@
+import io
 import re
 
 import pytest
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 from tests.browser.visitor import HOUSES, HOUSES_KEY, NEW_HOUSES, SOLD_HOUSES, as_shown
 from tests.docs.pages import blocks
@@ -21,10 +23,10 @@ def test_from_a_file_to_forecasts_and_their_evaluation(visitor, tmp_path):
 
 
 def train_two_versions(visitor):
-    visitor.choose(HOUSES)
+    visitor.drop(HOUSES)
     columns = visitor.rows("Columns")
     assert [row[1].split()[0] for row in columns] == HOUSES.read_text().split()[0].split(",")
-    assert columns[3][3] == "8"  # missing ages
+    assert columns[3][-1] == "8"  # missing ages
     expect(visitor.field("Column to predict")).to_have_value("price")
     visitor.train("journey", "quantile")
 
@@ -62,6 +64,8 @@ def predict_a_file(visitor):
     assert [row[0] for row in visitor.rows("First predictions")] == [row["id"] for row in expected]
     downloaded = [(row["id"], float(row["pi_upper"])) for row in visitor.download_rows()]
     assert downloaded == [(row["id"], row["pi_upper"]) for row in expected]
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(visitor.download("Download Excel")))
+    assert workbook.get_sheet_by_index(0).to_python()[1][0] == expected[0]["id"]
 
 
 def evaluate_both_versions(visitor):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import ADMIN_KEY, HOUSES, HOUSES_KEY, write_table
+from tests.tables.forms import workbook
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,21 @@ def test_one_click_settles_an_ambiguous_file(visitor, tmp_path, cell, remedy, re
     with visitor.refused(422):
         visitor.choose(write_table(tmp_path / "table.tsv", rows, "\t"))
     visitor.press(remedy)
-    assert visitor.rows("Columns")[0][-1].split()[0] == read_as
+    assert visitor.rows("Columns")[0][2].split()[0] == read_as
+
+
+def test_a_workbook_offers_its_sheets(visitor, tmp_path):
+    sheets = {name: [[name, "y"], [1, 2], [3, 5], [4, 9]] for name in ("North", "South")}
+    (file := tmp_path / "book.xlsx").write_bytes(workbook(**sheets))
+    visitor.open()
+    with visitor.refused(422):
+        visitor.choose(file)
+    visitor.press("Use “South”")
+    expect(visitor.field("Use South")).to_be_visible()
+
+    visitor.choose(HOUSES)  # the choice was for that file alone
+    expect(visitor.field("Use area")).to_be_visible()
+    expect(visitor.field("Sheet")).to_have_value("")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +97,7 @@ def test_a_cancelled_training_saves_nothing(visitor, tmp_path):
     visitor.choose(write_table(tmp_path / "long.csv", rows))
     visitor.press("Train")
     expect(visitor.page.get_by_text("Training…")).to_be_visible()
-    expect(visitor.page.get_by_role("progressbar")).to_be_visible()
+    expect(visitor.page.get_by_role("progressbar")).not_to_have_js_property("value", 0)
     visitor.press("Cancel")
     expect(visitor.page.get_by_text("Cancelled.")).to_be_visible()
     expect(visitor.field("Model name")).to_be_enabled()

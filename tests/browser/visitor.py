@@ -103,6 +103,15 @@ class Visitor:
             self.press("Choose a file")
         chooser.value.set_files(file)
 
+    def drop(self, file):
+        carrying = """([name, text]) => {
+            const carried = new DataTransfer();
+            carried.items.add(new File([text], name));
+            return carried;
+        }"""
+        carried = self.page.evaluate_handle(carrying, [file.name, file.read_text()])
+        self.page.locator(".drop-zone").dispatch_event("drop", {"dataTransfer": carried})
+
     def train(self, model, method="ols", version=1):
         self.field("Model name").fill(model)
         if not self.field("Method").is_visible():

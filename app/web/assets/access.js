@@ -18,7 +18,7 @@ export function askForKey(refusal) {
 
 async function showDialog(refusal) {
   const input = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
-  const hint = "Whoever runs the service has one. It is kept until you close this tab.";
+  const hint = "An admin key, from whoever runs the service. It is kept until you close this tab.";
   const content = [refusal && h("p.note.error", refusal), field("Key", input, { hint })];
   const given = await confirmed("This service needs a key", content, "Use key");
   if (given) sessionStorage.setItem(STORED_AS, input.value.trim());

@@ -4,8 +4,8 @@ const isShown = (child) => child !== null && child !== undefined && child !== fa
 
 /** `h("p.hint", {id: "x"}, "text", [more])`. Children that are null or false are left out. */
 export function h(selector, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
+  const [kind, ...classes] = selector.split(".");
+  const element = document.createElement(kind);
   element.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
@@ -30,6 +30,8 @@ export const folded = (title, ...children) => h("details", h("summary", title), 
 export const heading = (title, lead) =>
   h("div.heading", h("h1", { tabindex: -1 }, title), h("p", lead));
 
+export const tag = (...content) => [" ", h("span.tag", content)];
+
 /** A column's name inside a sentence, kept from turning the sentence right to left. */
 export const named = (name) => h("bdi", name);
 
@@ -38,12 +40,10 @@ export function table(label, rows, columns) {
   const titles = columns.map(([title, , kind]) => h("th", { scope: "col", class: kind }, title));
   const cells = (row) => columns.map(([, cell, kind]) => h("td", { class: kind }, cell(row)));
   const lines = rows.map((row) => h("tr", cells(row)));
-  return scrolling(label, h("table", h("thead", h("tr", titles)), h("tbody", lines)));
+  // Focusable, so that a table too large for its place scrolls by keyboard too.
+  const region = { role: "region", "aria-label": label, tabindex: 0 };
+  return h("div.scrolling", region, h("table", h("thead", h("tr", titles)), h("tbody", lines)));
 }
-
-/** A box that scrolls, by keyboard too, when what it holds is too large for it. */
-export const scrolling = (label, content) =>
-  h("div.scrolling", { role: "region", "aria-label": label, tabindex: 0 }, content);
 
 /** Headline figures, each `[title, value, remark]`. */
 export function tiles(...figures) {
@@ -51,6 +51,8 @@ export function tiles(...figures) {
     h("div", h("dt", title), h("dd.figure", value), h("dd.hint", remark));
   return h("dl.tiles", figures.map(tile));
 }
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export function save(blob, name) {
   const href = URL.createObjectURL(blob);

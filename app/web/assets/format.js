@@ -37,7 +37,15 @@ export function figure(value, scale = value) {
   });
 }
 
-export const range = (low, high) => `${figure(low, high - low)} to ${figure(high, high - low)}`;
+/** With the digits of `scale`, and more if the ends could not be told apart. */
+export function range(low, high, scale = high - low) {
+  const finest = Math.min(scale, 10 * (high - low) || scale);
+  return `${figure(low, finest)} to ${figure(high, finest)}`;
+}
+
+/** The narrowest prediction interval's width: a scale that suits all these rows. */
+export const scaleOf = (...rows) =>
+  Math.min(...rows.map((row) => row.pi_upper - row.pi_lower || Math.abs(row.pi_upper) || 1));
 
 /** A value from a user's table, unrounded and without marks, so that a year stays a year. */
 export const cell = (value) => String(value ?? UNDEFINED);

@@ -12,7 +12,7 @@ import { trainView } from "./views/train.js";
 
 const VIEWS = {
   train: trainView,
-  card: cardView,
+  card: (reference) => (reference ? cardView(reference) : modelsView()),
   predict: predictView,
   evaluate: evaluateView,
   models: modelsView,
@@ -24,7 +24,11 @@ const feedback = new Feedback();
 
 async function show(signal) {
   const [, name = "train", reference] = location.hash.match(ADDRESS) ?? [];
-  markTab(name === "card" ? "models" : name, reference);
+  // The list of models can delete the chosen version, so only the name outlasts a visit to it.
+  markTab(
+    name === "card" ? "models" : name,
+    name === "models" ? reference?.split("@")[0] : reference,
+  );
   const view = await VIEWS[name](reference);
   signal.throwIfAborted();
   const focused = document.activeElement.id;

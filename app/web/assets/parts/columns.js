@@ -1,6 +1,6 @@
 // The columns of a training table as they were read, and which of them to learn from.
 
-import { fill, h, table } from "../dom.js";
+import { fill, h, table, tag } from "../dom.js";
 import { select } from "../fields.js";
 import { TYPES, cell, count } from "../format.js";
 
@@ -18,10 +18,10 @@ export class Columns {
       preview.slice(0, VALUES_SHOWN).map((row) => h("span.value", cell(row[name])));
     this.element = table("Columns", this.#columns, [
       ["Use", ({ use }) => use],
-      ["Column", ({ name, tag }) => h("div", { "data-column": name }, name, tag)],
+      ["Column", ({ name, part }) => h("div", { "data-column": name }, name, part)],
+      ["First values", (column) => h("div.values", firstValues(column))],
       ["Read as", ({ type, readAs }) => readAs ?? TYPES[type]],
       ["Missing", ({ missing }) => count(missing), "number"],
-      ["First values", (column) => h("div.values", firstValues(column))],
     ]);
   }
 
@@ -31,7 +31,9 @@ export class Columns {
       const role = roles.get(column.name);
       if (Boolean(role) !== column.use.disabled) column.use.checked = !role && !column.ignored;
       column.use.disabled = Boolean(role);
-      fill(column.tag, role ?? column.ignored);
+      if (column.readAs) column.readAs.disabled = Boolean(role);
+      const remark = role ?? column.ignored;
+      fill(column.part, remark && tag(remark));
     }
   }
 
@@ -55,6 +57,6 @@ function withControls(column) {
     ...column,
     use: h("input", { type: "checkbox", checked: !ignored, "aria-label": `Use ${name}` }),
     readAs: type === "category" ? null : select(types, type, { "aria-label": `Read ${name} as` }),
-    tag: h("span.tag"),
+    part: h("span"),
   };
 }

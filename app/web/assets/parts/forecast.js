@@ -1,7 +1,7 @@
 // The answer for one row: a line, and a sentence for each thing on it.
 
 import { fill, h, named } from "../dom.js";
-import { figure, percent, range, share } from "../format.js";
+import { figure, percent, range, scaleOf, share } from "../format.js";
 import { IntervalLine } from "./interval-line.js";
 
 export class Forecast {
@@ -16,7 +16,7 @@ export class Forecast {
   }
 
   show({ level, predictions: [row], warnings }) {
-    const mean = figure(row.mean, row.pi_upper - row.pi_lower);
+    const mean = figure(row.mean, scaleOf(row));
     const outcomes = range(row.pi_lower, row.pi_upper);
     const doubted = new Set(warnings.map(({ column }) => column).filter(Boolean));
     const caution = `Mind the warning beside ${[...doubted].join(", ")}.`;
@@ -38,7 +38,7 @@ export class Forecast {
       ),
       sentence(
         "ci",
-        `Confidence interval: ${range(row.ci_lower, row.ci_upper)}`,
+        `Confidence interval: ${range(row.ci_lower, row.ci_upper, scaleOf(row))}`,
         `How well the mean is known, at ${percent(level)} confidence. ` +
           "It is not a range for one outcome.",
       ),
@@ -56,7 +56,7 @@ function chances(row) {
   return Object.entries(row)
     .filter(([name]) => name.startsWith("p_above_"))
     .map(([name, chance]) => {
-      const title = `Chance of more than ${name.slice("p_above_".length)}: ${share(chance)}`;
+      const title = `Chance above ${name.slice("p_above_".length)}: ${share(chance)}`;
       return sentence("none", title, "How often a row like this one would pass that value.");
     });
 }

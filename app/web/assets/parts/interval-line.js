@@ -45,7 +45,7 @@ export class IntervalLine {
 /** Two to five round values, clear of the axis's ends. */
 function roundValues({ start, length }) {
   const power = 10 ** Math.floor(Math.log10(length / 5));
-  const step = [1, 2, 5, 10].map((times) => times * power).find((each) => each >= length / 5.5);
+  const step = [1, 2, 5, 10].map((times) => times * power).find((each) => each >= length / 6);
   const first = Math.ceil((start + 0.05 * length) / step);
   return [0, 1, 2, 3, 4]
     .map((offset) => (first + offset) * step)

@@ -1,7 +1,7 @@
 // A training job, with its progress and a way to cancel it.
 
 import { Problem, json, send } from "../api.js";
-import { button, fill, h } from "../dom.js";
+import { button, fill, h, pause } from "../dom.js";
 
 const POLL_MS = 300;
 const STATUSES = { queued: "Waiting for its turn…", running: "Training…" };
@@ -23,7 +23,7 @@ export async function runJob(request, place) {
       bar.value = job.progress;
       status.textContent = cancelling ? "Cancelling…" : STATUSES[job.status];
       if (cancelling) await send("DELETE", path);
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await pause(POLL_MS);
     }
   } finally {
     fill(place);

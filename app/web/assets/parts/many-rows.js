@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { button, fill, h, panel, save, table } from "../dom.js";
 import { EXAMPLES, fitsExample } from "../example.js";
 import { Feedback, warningNotes } from "../feedback.js";
-import { cell, counted, figure, percent, range, reference, stem } from "../format.js";
+import { cell, counted, figure, percent, range, reference, scaleOf, stem } from "../format.js";
 import { TableSource } from "./table-source.js";
 
 const ROWS_SHOWN = 8;
@@ -38,6 +38,7 @@ export function manyRows(card, level) {
 
 function preview({ level, predictions, warnings }, card) {
   const shown = predictions.slice(0, ROWS_SHOWN).map((row, number) => ({ number, row }));
+  const scale = scaleOf(...shown.map(({ row }) => row));
   const { id } = card.options;
   const identified = id && shown.length > 0 && Object.hasOwn(shown[0].row, id);
   const first = shown.length < predictions.length ? ` The first ${shown.length}:` : "";
@@ -50,9 +51,9 @@ function preview({ level, predictions, warnings }, card) {
     warningNotes(warnings),
     table("First predictions", shown, [
       identified ? [id, ({ row }) => cell(row[id])] : ["Row (from 0)", ({ number }) => number],
-      ["Mean", ({ row }) => figure(row.mean, row.pi_upper - row.pi_lower), "number"],
-      ["Prediction interval", ({ row }) => range(row.pi_lower, row.pi_upper), "number"],
-      ["Confidence interval", ({ row }) => range(row.ci_lower, row.ci_upper), "number"],
+      ["Mean", ({ row }) => figure(row.mean, scale), "number"],
+      ["Prediction interval", ({ row }) => range(row.pi_lower, row.pi_upper, scale), "number"],
+      ["Confidence interval", ({ row }) => range(row.ci_lower, row.ci_upper, scale), "number"],
     ]),
     h("p.hint", "Means add up, but bounds do not. For the interval of a total, train on totals."),
   ];

@@ -1,7 +1,7 @@
 // The service's three pictures of an evaluation.
 
 import * as api from "../api.js";
-import { button, fill, h, panel, save, scrolling } from "../dom.js";
+import { button, fill, h, panel, save } from "../dom.js";
 import { Feedback } from "../feedback.js";
 import { field, select } from "../fields.js";
 
@@ -28,7 +28,7 @@ function picture(plot, title, request, feature) {
     // Inside an image element an SVG can run no script and load nothing.
     const src = URL.createObjectURL(await fetchAs("image/svg+xml", signal));
     const image = h("img", { src, alt: title, onload: () => URL.revokeObjectURL(src) });
-    fill(frame, scrolling(title, image));
+    fill(frame, image);
   }
   const fail = (facts) => {
     fill(frame);

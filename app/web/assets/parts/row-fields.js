@@ -16,7 +16,7 @@ export function rowFields(card) {
   const value = ({ type, control }) =>
     type === "number" ? typedNumber(control) : control.value || null;
   return {
-    element: h("div.fields.narrow", inputs.map(labelled)),
+    element: h("div.fields", inputs.map(labelled)),
     read: () => Object.fromEntries(inputs.map((input) => [input.name, value(input)])),
   };
 }

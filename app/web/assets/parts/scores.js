@@ -1,8 +1,8 @@
 // An evaluation in words and tables.
 
-import { h, panel, table, tiles } from "../dom.js";
+import { h, panel, table, tag, tiles } from "../dom.js";
 import { note, warningNotes } from "../feedback.js";
-import { cell, count, counted, figure, percent, range, reference, share } from "../format.js";
+import { count, counted, figure, percent, range, reference, scaleOf, share } from "../format.js";
 
 const VERDICTS = {
   consistent: ["good", "Consistent", "These rows give no reason to doubt the level."],
@@ -15,9 +15,15 @@ const VERDICTS = {
 export function scoreTiles({ coverage, mean_width, rmse }, coverageRemark) {
   return tiles(
     ["Outcomes inside", share(coverage), coverageRemark],
-    ["Average width", figure(mean_width), "From an interval's lower end to its upper end."],
-    ["Typical error", figure(rmse), "Between mean and outcome (root mean square)."],
+    ["Average width", figure(mean_width), "Narrower is more useful."],
+    ["Typical error", figure(rmse), "Of the mean, as root mean square."],
   );
+}
+
+/** A slice's value. The service writes a range of means with more digits than a reader needs. */
+export function sliceValue({ column, value }) {
+  const [low, high] = value?.split(" to ").map(Number) ?? [];
+  return column === "mean" && low < high ? range(low, high) : (value ?? "missing");
 }
 
 export function verdictPanel(result, remedy) {
@@ -49,7 +55,7 @@ export function comparisonPanel(result) {
       "Best first. The score is the width plus a penalty for misses, so lower is better.",
     ),
     table("Comparison", ranked, [
-      ["Model", (each) => [reference(each), h("span.tag", each.method)]],
+      ["Model", (each) => [reference(each), tag(each.method)]],
       ["Score", (each) => figure(each.interval_score), "number"],
       ["Inside", (each) => share(each.coverage), "number"],
       ["Average width", (each) => figure(each.mean_width), "number"],
@@ -65,7 +71,7 @@ export function slicesPanel({ slices }) {
     "Slices",
     h("p.hint", "A small slice strays from the level by chance alone."),
     table("Slices", slices, [
-      [slices[0].column, ({ value }) => cell(value)],
+      [slices[0].column, sliceValue],
       ["Rows", ({ rows }) => count(rows), "number"],
       ["Inside", ({ coverage }) => share(coverage), "number"],
       ["Width", ({ mean_width }) => figure(mean_width), "number"],
@@ -75,15 +81,16 @@ export function slicesPanel({ slices }) {
 
 export function missesPanel({ worst }) {
   if (!worst.length) return panel("Worst misses", h("p", "Every outcome is inside its interval."));
+  const scale = scaleOf(...worst);
   const by = ({ actual, pi_lower, pi_upper }) =>
-    actual > pi_upper ? `${figure(actual - pi_upper)} above` : `${figure(pi_lower - actual)} below`;
+    actual > pi_upper ? `+${figure(actual - pi_upper, scale)}` : figure(actual - pi_lower, scale);
   return panel(
     "Worst misses",
     h("p.hint", "Rows count from 0, below the header."),
     table("Worst misses", worst, [
       ["Row", ({ row }) => row],
-      ["Outcome", (miss) => figure(miss.actual, miss.pi_upper - miss.pi_lower), "number"],
-      ["Interval", (miss) => range(miss.pi_lower, miss.pi_upper), "number"],
+      ["Outcome", (miss) => figure(miss.actual, scale), "number"],
+      ["Interval", (miss) => range(miss.pi_lower, miss.pi_upper, scale), "number"],
       ["Miss", by, "number"],
     ]),
   );

@@ -95,7 +95,7 @@ export class TableSource {
   }
 
   #take(file) {
-    if (!file) return;
+    if (!file || this.element.closest(":disabled")) return;
     // What settled one file could misread the next.
     if (this.file) for (const control of Object.values(this.#controls)) control.value = "";
     this.labels = [];

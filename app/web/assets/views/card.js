@@ -1,16 +1,16 @@
 // A model's card in plain words.
 
 import * as api from "../api.js";
-import { folded, h, heading, named, panel, table } from "../dom.js";
+import { folded, h, heading, named, panel, table, tag } from "../dom.js";
 import { warningNotes } from "../feedback.js";
 import * as format from "../format.js";
-import { scoreTiles } from "../parts/scores.js";
+import { scoreTiles, sliceValue } from "../parts/scores.js";
 import { METHODS } from "../parts/train-options.js";
 
 const { TYPES, cell, count, counted, figure, moment, percent, range, reference, share } = format;
 const LABELS_SHOWN = 6;
 
-export async function cardView(chosen = "") {
+export async function cardView(chosen) {
   const card = await api.card(chosen);
   const next = h(
     "div.actions",
@@ -35,7 +35,7 @@ function summary({ target, rows, method, created_at, recalibrated_from, aliases 
     `, which ran from ${range(target.min, target.max)} in ${part}${counted(rows.received, "row")}. `,
     `Method: ${(METHODS[method] ?? method).toLowerCase()}. Made ${moment(created_at)}`,
     recalibrated_from ? ` by recalibrating version ${recalibrated_from}.` : ".",
-    aliases.map((alias) => h("span.tag", alias)),
+    aliases.map((alias) => tag(alias)),
   ];
 }
 
@@ -47,7 +47,7 @@ function validation({ validation: found, level }) {
     worst &&
       h(
         "p",
-        ["It did worst where ", named(worst.column), " is ", named(cell(worst.value))],
+        ["It did worst where the ", named(worst.column), " is ", named(sliceValue(worst))],
         `: ${share(worst.coverage)} of ${counted(worst.rows, "outcome")} fell inside.`,
       ),
     h("p.hint", `Measured on ${counted(found.rows, "row")}. ${found.note}`),
@@ -101,7 +101,7 @@ function valuesSeen({ categories, min, max }) {
 function coefficientTable(coefficients, level) {
   const bounds = ({ lower, upper }) => (lower === null ? cell(null) : range(lower, upper));
   return table("Coefficients", coefficients, [
-    ["Term", ({ name, quantile }) => [name, quantile && h("span.tag", `quantile ${quantile}`)]],
+    ["Term", ({ name, quantile }) => [name, quantile && tag(`quantile ${quantile}`)]],
     ["Estimate", ({ estimate }) => figure(estimate), "number"],
     [`${percent(level)} bounds`, bounds, "number"],
   ]);

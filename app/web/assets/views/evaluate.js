@@ -1,7 +1,7 @@
 // Checking models against outcomes that they have not seen.
 
 import * as api from "../api.js";
-import { button, confirmed, fill, h, panel } from "../dom.js";
+import { button, confirmed, fill, h, panel, tag } from "../dom.js";
 import { EXAMPLES, fitsExample } from "../example.js";
 import { Feedback } from "../feedback.js";
 import { field, levelsOf, select } from "../fields.js";
@@ -51,7 +51,7 @@ function settingFields(card, rivals) {
   const level = select(levels, card.level);
   const by = select([["", "The predicted mean"], ...card.features.map(({ name }) => name)]);
   const boxes = rivals.map((rival) => h("input", { type: "checkbox", value: reference(rival) }));
-  const choice = (box, place) => h("label", box, box.value, h("span.tag", rivals[place].method));
+  const choice = (box, place) => h("label", box, box.value, tag(rivals[place].method));
   const against = h(
     "fieldset.field",
     { "data-option": "against" },

@@ -1,7 +1,7 @@
 // The registry: models, their versions and aliases.
 
 import * as api from "../api.js";
-import { button, confirmed, fill, h, heading, named } from "../dom.js";
+import { button, confirmed, fill, h, heading, named, tag } from "../dom.js";
 import { Feedback } from "../feedback.js";
 import { field, textInput } from "../fields.js";
 import { moment, percent, reference } from "../format.js";
@@ -50,7 +50,7 @@ function versionEntry(version, isOnly, change) {
   const aliasTag = (alias) => {
     const onclick = () => change(() => removeAlias(version, alias));
     const label = { type: "button", "aria-label": `Remove alias ${alias}`, onclick };
-    return h("span.tag.alias", alias, h("button.link", label, "×"));
+    return tag(alias, h("button.link", label, "×"));
   };
   const facts = [version.method, percent(version.level), moment(version.created_at)];
   return h(

@@ -1,7 +1,7 @@
 // Forecasts: for a row that is typed in, and for a file.
 
 import * as api from "../api.js";
-import { h, panel } from "../dom.js";
+import { h, panel, pause } from "../dom.js";
 import { Feedback } from "../feedback.js";
 import { field, levelsOf, textInput, typedNumber } from "../fields.js";
 import { percent, reference } from "../format.js";
@@ -25,7 +25,6 @@ function build({ card }) {
   const many = manyRows(card, () => question.read().level);
   const oneRow = h("div.split", { oninput: askSoon });
   const feedback = new Feedback(oneRow);
-  let pause;
 
   async function ask(signal) {
     const body = { model: reference(card), ...question.read(), rows: [row.read()] };
@@ -44,11 +43,10 @@ function build({ card }) {
 
   function askSoon() {
     forecast.element.ariaBusy = "true";
-    clearTimeout(pause);
-    pause = setTimeout(() => feedback.run(ask, fail), TYPING_PAUSE_MS);
+    feedback.run((signal) => pause(TYPING_PAUSE_MS).then(() => ask(signal)), fail);
   }
 
-  question.element.addEventListener("change", many.refresh);
+  question.slider.addEventListener("change", many.refresh);
   oneRow.append(
     panel("One row", h("p.hint", "Leave blank what you do not know."), row.element),
     panel("Forecast", question.element, feedback.element, forecast.element, curl.element),
@@ -61,7 +59,7 @@ function questionFields(card) {
   const levels = levelsOf(card);
   const start = levels.indexOf(card.level);
   const slider = h("input", { type: "range", max: levels.length - 1, value: start });
-  const threshold = textInput({ placeholder: "Optional" });
+  const threshold = textInput({ placeholder: "Any value" });
   const shown = h("span");
   const showLevel = () => {
     shown.textContent = slider.ariaValueText = percent(levels[slider.value]);
@@ -69,10 +67,11 @@ function questionFields(card) {
   slider.addEventListener("input", showLevel);
   showLevel();
   return {
+    slider,
     element: h(
       "div.fields.narrow",
       field(["Level: ", shown], slider, { option: "level" }),
-      field("Chance of more than", threshold, { option: "thresholds" }),
+      field("Chance above", threshold, { option: "thresholds" }),
     ),
     read() {
       const value = typedNumber(threshold);

@@ -37,7 +37,7 @@ function build() {
     },
   });
   const start = h("fieldset", panel("1. Choose a table", source.element));
-  return h("div.view", heading("Forecasts with honest ranges", LEAD), start, rest);
+  return h("div.view", heading("From a table to a forecast", LEAD), start, rest);
 }
 
 function trainingForm(source, inspection, taken) {
