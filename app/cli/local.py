@@ -37,12 +37,11 @@ class Local:
         raise Invalid("invalid_option", detail, option="wait")
 
     def train(self, table: Source, options: TrainOptions, progress: Progress) -> Result:
-        from joblib import cpu_count
-
+        from app.jobs import fit_threads
         from app.service.train import train
 
         registry = self._registry  # a bad setting should show before a long fit, not after
-        draft = train(read_table(table, None, options), options, progress, cpu_count())
+        draft = train(read_table(table, None, options), options, progress, fit_threads())
         return registry.publish(options.model, draft.card, draft.state)
 
     def predict(self, table: Source, options: PredictOptions) -> Predicted:

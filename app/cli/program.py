@@ -1,19 +1,12 @@
-"""The `giveortake` program: its commands, and how it ends."""
+"""The `giveortake` program and its commands."""
 
-import io
-import os
-import sys
 from typing import Annotated
 
-from pydantic import ValidationError
 from typer import Exit, Option, Typer
 
-from app.cli import models, operating, terminal, using
+from app.cli import models, operating, using
 from app.cli.options import taking
-from app.errors import Problem
 from app.schemas import options
-
-FAILED, INTERRUPTED = 1, 130
 
 program = Typer(
     add_completion=False,
@@ -48,40 +41,3 @@ def _giveortake(
     ] = False,
 ) -> None:
     """A mean, a confidence interval and a prediction interval for each row of a table."""
-
-
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        try:
-            program(prog_name="giveortake")
-        finally:
-            _flush()
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
-    except Exception as error:
-        if not isinstance(error, BrokenPipeError):
-            terminal.say(f"Error: {_explain(error)}")
-        sys.exit(FAILED)
-
-
-def _flush() -> None:
-    """Meet a closed pipe or a full disk here, and not again when Python flushes at exit."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, Problem):
-        return f"{error.detail} [{error.code}]"
-    if isinstance(error, ValidationError) and error.title == "Settings":
-        fault = error.errors()[0]
-        name = f"GIVEORTAKE_{fault['loc'][0]}: ".upper() if fault["loc"] else ""
-        return f"{name}{fault['msg'].removeprefix('Value error, ')}"
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}." if error.filename else str(error)
-    return f"unexpected {type(error).__name__}: {error}"

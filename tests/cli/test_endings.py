@@ -61,6 +61,13 @@ def test_a_bad_output_is_refused_before_the_work(run, output, message):
     assert message in ran.err
 
 
+def test_an_unforeseen_failure_is_one_line_that_locates_it(run, monkeypatch):
+    monkeypatch.setattr("app.cli.local.read_table", lambda *_: 1 / 0)
+    error = run("inspect houses.csv").error
+    assert "ZeroDivisionError" in error
+    assert "test_endings.py:" in error
+
+
 def test_a_failed_command_keeps_the_old_output(run, houses, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
