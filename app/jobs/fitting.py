@@ -18,13 +18,11 @@ from app.fitted.warmup import compile_kernels
 from app.jobs.fitter import Fitted, Order, fit_threads
 from app.jobs.records import Run
 from app.registry import model_file
-from app.registry.store import File, Store, open_store, write_file
+from app.registry.store import PATIENT, File, Store, open_store, write_file
 from app.schemas.methods import METHODS
 from app.schemas.options import TrainOptions
 from app.service.train import Draft, Progress, train
 from app.tables import Format, Table, parse_json, read_table, table_from_json
-
-STORE_PATIENCE = 30  # seconds; a short outage should not cost a long fit
 
 Train = Callable[[Table, TrainOptions, Progress, int], Draft]
 
@@ -72,7 +70,7 @@ def _listen(orders: SimpleQueue[Order]) -> None:
 
 
 def _fit(order: Order, train: Train, progress: Progress, threads: int) -> Fitted:
-    store = open_store(order.settings, STORE_PATIENCE)
+    store = open_store(order.settings, PATIENT)
     options = TrainOptions.model_validate(order.run.request.options)
     card, state = train(_read(store, order.run, options), options, progress, threads)
     return Fitted(card, write_file(store, order.key, model_file.encode(state)))

@@ -46,7 +46,7 @@ class Jobs:
         else:
             from app.jobs.broker import BrokerQueue
 
-            self._queue = BrokerQueue(settings)
+            self._queue = BrokerQueue(settings, registry)
         self._chores = [
             recovery.watch(settings, self._records, self._queue),
             Periodic("Clearing old jobs and files", TIDY_SECONDS, self.tidy, first=5),
@@ -56,7 +56,7 @@ class Jobs:
         self, upload: Upload, options: TrainOptions, idempotency_key: str | None = None
     ) -> str:
         """Queue a training, and return its job. Once this returns, no crash loses it."""
-        asked = options.model_dump(mode="json", exclude_unset=True, exclude={"wait"})
+        asked = options.model_dump(mode="json", exclude_none=True, exclude={"wait"})
         request = Request(checksum(upload.content), upload.format, asked)
         key = checksum(idempotency_key.encode()) if idempotency_key else None
         if earlier := self._records.admit(request, key, self._room):

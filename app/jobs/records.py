@@ -66,7 +66,7 @@ class Records:
             return bool(connection.execute(jobs.delete().where(_queued(job))).rowcount)
 
     def get(self, job: str) -> Json:
-        query = select(jobs.c["status", "progress", "result", "error"]).where(jobs.c.id == job)
+        query = select(*jobs.c["status", "progress", "result", "error"]).where(jobs.c.id == job)
         with self._reading() as connection:
             row = connection.execute(query).first() if job.isalnum() else None
         if row is None:
@@ -84,7 +84,7 @@ class Records:
             }
 
     def unfinished(self) -> list[Row[Any]]:
-        query = select(jobs.c["id", "run", "beats"]).where(jobs.c.status.in_(UNFINISHED))
+        query = select(*jobs.c["id", "run", "beats"]).where(jobs.c.status.in_(UNFINISHED))
         with self._reading() as connection:
             return list(connection.execute(query.order_by(jobs.c.updated_at)))
 
@@ -171,7 +171,7 @@ def _admit(connection: Connection, request: Request, key: str | None, room: int)
 def _change(connection: Connection, which: ColumnElement[bool], values: Json) -> Row[Any] | None:
     change = jobs.update().where(which).values(values)
     returned = jobs.c["file", "checksum", "format", "options"]
-    return connection.execute(change.returning(returned)).first()
+    return connection.execute(change.returning(*returned)).first()
 
 
 def _becomes(status: str, **values: Any) -> Json:

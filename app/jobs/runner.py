@@ -93,7 +93,7 @@ class Runner:
         except Unavailable as problem:
             log.error("Job %s: %s", job, problem)
             if not self._shared:  # a shared job is queued again once the catalog is back
-                self.unrecorded[job] = run and run.id, problem
+                self.unrecorded[job] = (run.id if run else None), problem
         finally:
             self._idle.put(fitter)
             self._on_end(job)

@@ -15,7 +15,7 @@ Json = dict[str, Any]
 
 def add_version(connection: Connection, name: str, card: Json, file: File) -> Json:
     """Record a stored file as the model's next version. Returns the whole card."""
-    stamp = {
+    stamp: Json = {
         "model": name,
         "version": last_version(connection, name) + 1,
         "created_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -57,7 +57,7 @@ def mark_changed(connection: Connection, name: str, used: int = 0) -> None:
 
 
 def read_card(connection: Connection, name: str, version: int) -> Json | None:
-    query = select(versions.c["name", "version", "card"]).where(_of(versions, name, version))
+    query = select(*versions.c["name", "version", "card"]).where(_of(versions, name, version))
     return next(iter(_with_aliases(connection, connection.execute(query).all())), None)
 
 
@@ -65,7 +65,7 @@ def newest_versions(connection: Connection, limit: int, after: str) -> list[Json
     other = versions.alias()
     newest = select(func.max(other.c.version)).where(other.c.name == models.c.name)
     query = (
-        select(versions.c["name", "version", "summary"])
+        select(*versions.c["name", "version", "summary"])
         .join_from(models, versions, versions.c.name == models.c.name)
         .where(models.c.name > after, versions.c.version == newest.scalar_subquery())
         .order_by(models.c.name)
@@ -75,7 +75,7 @@ def newest_versions(connection: Connection, limit: int, after: str) -> list[Json
 
 def versions_of(connection: Connection, name: str, limit: int, after: int) -> list[Json]:
     query = (
-        select(versions.c["name", "version", "summary"])
+        select(*versions.c["name", "version", "summary"])
         .where(versions.c.name == name, versions.c.version > after)
         .order_by(versions.c.version)
     )
@@ -109,7 +109,7 @@ def _of(table: Table, name: str, version: int | None) -> ColumnElement[bool]:
     return named if version is None else named & (table.c.version == version)
 
 
-def _with_aliases(connection: Connection, rows: Sequence[Row[Any]]) -> list[Json]:
+def _with_aliases(connection: Connection, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Json]:
     """Rows of name, version and a document become the documents, each with its aliases."""
     found = {(name, version): document | {"aliases": []} for name, version, document in rows}
     query = aliases.select().where(aliases.c.name.in_({name for name, _ in found}))

@@ -11,7 +11,9 @@ from app.registry.schema import aliases, models, versions
 from app.registry.store import File
 
 _CHANGES = (
-    select(models.c["name", "changed"], versions.c["version", "file", "checksum"], aliases.c.alias)
+    select(
+        *models.c["name", "changed"], *versions.c["version", "file", "checksum"], aliases.c.alias
+    )
     .outerjoin_from(models, versions, versions.c.name == models.c.name)
     .outerjoin(
         aliases, (aliases.c.name == versions.c.name) & (aliases.c.version == versions.c.version)

@@ -1,16 +1,31 @@
 """The catalog that several machines share."""
 
 from collections.abc import Callable
+from typing import Any
 
-from sqlalchemy import make_url
+import psycopg
+from sqlalchemy import event, make_url
 
 from app.errors import Unavailable
 from app.registry.database import Database
+from app.registry.outages import outage
 from app.registry.periodic import Periodic
 
 POLL_SECONDS = 0.25
+ANSWER_SECONDS = 5
 LOCK_ID = int.from_bytes(b"giveorta")
 _DEFAULTS = {"connect_timeout": "3", "application_name": "giveortake"}
+
+
+class _Connection(psycopg.Connection[Any]):
+    """libpq would wait for ever on a server that has frozen or been cut off."""
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        try:
+            return super().wait(gen, interval, timeout or ANSWER_SECONDS)
+        except psycopg.OperationalError:
+            self.close()
+            raise
 
 
 class Postgres(Database):
@@ -30,6 +45,7 @@ class Postgres(Database):
             pool_timeout=3,
             pool_pre_ping=True,
         )
+        event.listen(self.engine, "do_connect", _connect)
         self._followers: list[Periodic] = []
 
     def follow(self, refresh: Callable[[], None]) -> Callable[[], None]:
@@ -37,12 +53,13 @@ class Postgres(Database):
         return lambda: None
 
     def explain(self, cause: str) -> Unavailable:
-        return Unavailable(
-            "storage_unavailable",
-            f"The catalog in PostgreSQL failed: {cause}. Try again once it is back.",
-        )
+        return outage("PostgreSQL", cause)
 
     def close(self) -> None:
         for follower in self._followers:
             follower.stop()
         super().close()
+
+
+def _connect(dialect: object, record: object, args: Any, keywords: Any) -> _Connection:
+    return _Connection.connect(*args, **keywords)

@@ -17,9 +17,9 @@ from app.registry.database import Database
 from app.registry.files import Files
 from app.registry.mirror import Entry, Mirror
 from app.registry.sqlite import Sqlite
-from app.registry.store import Store, open_store, write_file
+from app.registry.store import PROMPT, Store, open_store, write_file
 from app.schemas.options import ALIAS
-from app.settings import Settings
+from app.settings import MB, Settings
 
 MODEL_OVERHEAD = 64_000  # bytes that a loaded model takes beyond its file's
 LAST_VERSION = 2**31 - 1
@@ -129,7 +129,7 @@ class Registry:
         return Version(entry.name, entry.version, model), len(content) + MODEL_OVERHEAD
 
 
-def open_registry(settings: Settings) -> Registry:
+def open_registry(settings: Settings, patience: float = PROMPT) -> Registry:
     check_backends(settings)
     database: Database
     if settings.database_url is None:
@@ -141,7 +141,8 @@ def open_registry(settings: Settings) -> Registry:
     with ExitStack() as on_failure:
         on_failure.callback(database.close)
         database.migrate()
-        registry = Registry(database, open_store(settings), int(settings.cache_mb * 2**20))
+        store = open_store(settings, patience)
+        registry = Registry(database, store, int(settings.cache_mb * MB))
         on_failure.pop_all()
     return registry
 

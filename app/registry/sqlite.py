@@ -13,6 +13,7 @@ from sqlalchemy import URL
 from app.errors import Unavailable
 from app.registry.database import Database, is_current
 
+CATALOG = "catalog.sqlite"
 BUSY_SECONDS = 15
 
 
@@ -20,7 +21,7 @@ class Sqlite(Database):
     write_lock = "BEGIN IMMEDIATE"
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder.absolute() / "catalog.sqlite"
+        self._path = folder.absolute() / CATALOG
         url = URL.create("sqlite", database=str(self._path))
         super().__init__(url, creator=self._connect, max_overflow=-1)
         self._watching = Lock()

@@ -11,6 +11,9 @@ from typing import NamedTuple, Protocol
 from app.errors import Unavailable
 from app.settings import Settings
 
+# Seconds for which a failing bucket is tried again: when a caller waits, and when work is at stake.
+PROMPT, PATIENT = 1, 30
+
 
 class Store(Protocol):
     def put(self, key: str, content: bytes | Path) -> None:
@@ -46,12 +49,12 @@ def checksum(content: bytes | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def open_store(settings: Settings, retry_seconds: float = 1) -> Store:
+def open_store(settings: Settings, patience: float) -> Store:
     if settings.store_url is None:
         return Folder(settings.models_dir)
     from app.registry.s3 import Bucket
 
-    return Bucket(settings.store_url, retry_seconds)
+    return Bucket(settings.store_url, patience)
 
 
 class Folder:
