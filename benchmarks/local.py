@@ -35,7 +35,8 @@ class Local:
             return self.registry.publish("m", *train(_table(columns), options))
 
     def predict(self, columns, **options):
-        return predict(self.registry, _table(columns), PredictOptions(model="m", **options)).columns
+        asked = PredictOptions(model="m", **options)
+        return predict(self.registry.load("m"), _table(columns), asked).columns
 
     def evaluate(self, columns, **options):
         return evaluate(self.registry, _table(columns), EvaluateOptions(model="m", **options))

@@ -7,7 +7,7 @@ from app.api import media
 from app.api.media import to_json
 from app.api.orders import Order
 from app.errors import Invalid
-from app.registry import Registry
+from app.registry import Registry, Version
 from app.schemas.options import (
     EvaluateOptions,
     InspectOptions,
@@ -48,8 +48,12 @@ def summarise(result: dict[str, Any], rows: int) -> Summary:
 
 
 def _predict(registry: Registry, order: Order[PredictOptions], accept: str) -> Answer:
+    return predict_with(registry.load(order.options.model), order, accept)
+
+
+def predict_with(loaded: Version, order: Order[PredictOptions], accept: str) -> Answer:
     table = order.table()
-    found = predict(registry, table, order.options)
+    found = predict(loaded, table, order.options)
     warnings = [notice.summary() for notice in found.warnings]
     summary = Summary(len(table), found.model, found.version, [w["code"] for w in warnings])
     if accept == media.JSON:

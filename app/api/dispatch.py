@@ -1,13 +1,14 @@
 """Where an answer is worked out: on the event loop, in a thread, or in another process."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from time import thread_time
-from typing import Any
+from time import perf_counter, thread_time
+from typing import Any, TypeVar
 
 from app.api import media
-from app.api.answers import Summary, UseCase
+from app.api.answers import Summary, UseCase, predict_with
 from app.api.bodies import TINY, Spool
 from app.api.heavy import HeavyPool, read_training
 from app.api.orders import Call, Order, read_order
@@ -23,7 +24,24 @@ MAX_PACES = 4096
 _BYTES_PER_NUMBER = 20
 _SLOW_TO_WRITE = frozenset({media.PNG, media.SVG, media.XLSX})
 
+Result = TypeVar("Result")
 Kind = tuple[str, str, str]  # the model, and the media types of body and reply
+
+
+class Paces:
+    """Models differ a thousandfold in cost, so each kind's last prediction is the guide."""
+
+    def __init__(self) -> None:
+        self._last: dict[Kind, tuple[int, float]] = {}
+
+    def note(self, kind: Kind, size: int, seconds: float) -> None:
+        if len(self._last) > MAX_PACES:
+            self._last = {}
+        self._last[kind] = size, seconds
+
+    def is_quick(self, kind: Kind, size: int) -> bool:
+        last_size, seconds = self._last.get(kind, (1, LOOP_SECONDS))
+        return seconds < LOOP_SECONDS and seconds * size < LOOP_SECONDS * last_size
 
 
 class Dispatcher:
@@ -31,7 +49,7 @@ class Dispatcher:
         self._registry = registry
         self._threads = ThreadPoolExecutor(THREADS, "answer")
         self._heavy = HeavyPool(settings)
-        self._paces: dict[Kind, tuple[int, float]] = {}  # the last prediction's size and CPU time
+        self._paces = Paces()
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -42,45 +60,43 @@ class Dispatcher:
     ) -> tuple[Summary, bytes | Path]:
         if isinstance(call.body, Path) or accept in _SLOW_TO_WRITE:
             return await self._heavy.answer(case, call, accept, spool.folder)
-        loop = asyncio.get_running_loop()
         if call.media == media.FORM and len(call.body) > TINY:
-            order = await loop.run_in_executor(self._threads, read_order, case.schema, call)
+            order = await self._in_thread(read_order, case.schema, call)
         else:
             order = read_order(case.schema, call)
         size = _size(len(call.body), order)
         if size is None or size > THREAD_BYTES:
             return await self._heavy.answer(case, call, accept, spool.folder)
-        options = order.options
-        kind = (options.model, call.media, accept) if isinstance(options, PredictOptions) else None
-        work = case, order, accept, kind, size
-        if kind and self._is_quick(kind, size):
-            return self._work(*work)
-        return await loop.run_in_executor(self._threads, self._work, *work)
+        if not isinstance(order.options, PredictOptions):
+            return await self._in_thread(self._work, case, order, accept)
+        kind = order.options.model, call.media, accept
+        if self._paces.is_quick(kind, size) and (loaded := self._registry.loaded(kind[0])):
+            started = perf_counter()
+            summary, pieces = predict_with(loaded, order, accept)
+            body = b"".join(pieces)
+            self._paces.note(kind, size, perf_counter() - started)
+            return summary, body
+        return await self._in_thread(self._timed_work, case, order, accept, kind, size)
 
     async def read_training(self, call: Call) -> tuple[TrainOptions, Upload]:
         if isinstance(call.body, Path):
             return await self._heavy.read_training(call)
-        return await asyncio.get_running_loop().run_in_executor(self._threads, read_training, call)
+        return await self._in_thread(read_training, call)
 
-    def _is_quick(self, kind: Kind, size: int) -> bool:
-        """Models differ a thousandfold in cost, so the last answer of this kind is the guide."""
-        if kind not in self._paces:
-            return False
-        last_size, seconds = self._paces[kind]
-        expected = seconds * max(1, size / last_size)
-        return expected < LOOP_SECONDS and self._registry.is_ready(kind[0])
+    def _in_thread(self, work: Callable[..., Result], *arguments: Any) -> Awaitable[Result]:
+        return asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
-    def _work(
-        self, case: UseCase, order: Order[Any], accept: str, kind: Kind | None, size: int
-    ) -> tuple[Summary, bytes]:
-        started = thread_time()
+    def _work(self, case: UseCase, order: Order[Any], accept: str) -> tuple[Summary, bytes]:
         summary, pieces = case.answer(self._registry, order, accept)
-        body = b"".join(pieces)
-        if kind:
-            if len(self._paces) > MAX_PACES:
-                self._paces = {}
-            self._paces[kind] = size, thread_time() - started
-        return summary, body
+        return summary, b"".join(pieces)
+
+    def _timed_work(
+        self, case: UseCase, order: Order[Any], accept: str, kind: Kind, size: int
+    ) -> tuple[Summary, bytes]:
+        started = thread_time()  # a thread's wall time includes waiting for the GIL
+        answer = self._work(case, order, accept)
+        self._paces.note(kind, size, thread_time() - started)
+        return answer
 
 
 def _size(body_bytes: int, order: Order[Any]) -> int | None:

@@ -36,7 +36,8 @@ class JSONReply(Response):
     media_type = JSON
 
     def render(self, content: Any) -> bytes:
-        return to_json(content)
+        # SQLAlchemy names columns with a subclass of str.
+        return orjson.dumps(content, option=orjson.OPT_NON_STR_KEYS)
 
 
 @lru_cache(maxsize=64)

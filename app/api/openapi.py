@@ -162,9 +162,9 @@ def document(app: FastAPI, needs_keys: bool) -> dict[str, Any]:
 def _errors(path: str, method: str, operation: dict[str, Any]) -> dict[str, Any]:
     statuses = {403} if access.is_open(path) else {401, 403, 503}
     if "parameters" in operation:
-        statuses |= {404, 422}
+        statuses |= {400, 404, 422}
     if "requestBody" in operation:
-        statuses |= {400, 413, 415, 429}
+        statuses |= {413, 415, 429}
     if method == "delete" or path == "/train":
         statuses.add(409)
     content = {PROBLEM: {"schema": {"$ref": "#/components/schemas/Problem"}}}

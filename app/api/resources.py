@@ -58,7 +58,7 @@ async def open_resources(settings: Settings) -> AsyncIterator[dict[str, Resource
 
 
 def _calm_collector() -> None:
-    """Else Python looks for cycles in every parsed table, and now and then in all that is loaded."""
+    """Else Python seeks cycles in each parsed table, and now and then in all that is loaded."""
     gc.freeze()
     gc.set_threshold(50_000)
 

@@ -9,6 +9,7 @@ import uvicorn
 from app.api import logs
 from app.api.access import HOW_TO_OPEN, is_loopback
 from app.api.metrics import shared_folder
+from app.api.protocol import Protocol
 from app.registry import open_registry
 from app.settings import Settings
 
@@ -32,6 +33,7 @@ def serve(host: str, port: int, workers: int) -> None:
             port=port,
             workers=workers,
             lifespan="on",
+            http=Protocol,
             ws="none",
             log_config=logs.configuration(settings.log_level),
             access_log=False,

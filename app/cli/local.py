@@ -47,7 +47,8 @@ class Local:
     def predict(self, table: Source, options: PredictOptions) -> Predicted:
         from app.service.predict import predict
 
-        result = predict(self._registry, read_table(table, None, options), options)
+        loaded = self._registry.load(options.model)
+        result = predict(loaded, read_table(table, None, options), options)
         return Predicted(result.as_table(), [notice.summary() for notice in result.warnings])
 
     def evaluate(self, table: Source, options: EvaluateOptions) -> Result:

@@ -17,16 +17,15 @@ class Cache(Generic[Item]):
         self._lock = Lock()
         self._bytes = self._hits = self._misses = 0
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._items
+    def peek(self, key: str) -> Item | None:
+        with self._lock:
+            return self._use(key)
 
     def get(self, key: str, load: Callable[[], tuple[Item, int]]) -> Item:
         """`load` gives the item and its size. Callers that miss together share one call."""
         with self._lock:
-            if found := self._items.get(key):
-                self._hits += 1
-                self._items.move_to_end(key)
-                return found[0]
+            if (found := self._use(key)) is not None:
+                return found
             mine: Future[Item] = Future()
             loading = self._loading.setdefault(key, mine)
         if loading is mine:
@@ -45,6 +44,13 @@ class Cache(Generic[Item]):
             "hits": self._hits,
             "misses": self._misses,
         }
+
+    def _use(self, key: str) -> Item | None:
+        if key not in self._items:
+            return None
+        self._hits += 1
+        self._items.move_to_end(key)
+        return self._items[key][0]
 
     def _keep(self, key: str, item: Item, size: int) -> Item:
         with self._lock:

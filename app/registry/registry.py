@@ -53,10 +53,10 @@ class Registry:
         entry = self._mirror.peek(reference) or self._mirror.find(reference)
         return self._cache.get(entry.file.key, lambda: self._read(entry))
 
-    def is_ready(self, reference: str) -> bool:
-        """Whether `load` will answer from memory."""
+    def loaded(self, reference: str) -> Version | None:
+        """What `load` would give, if that is in memory. Never waits for storage."""
         entry = self._mirror.peek(reference)
-        return entry is not None and entry.file.key in self._cache
+        return entry and self._cache.peek(entry.file.key)
 
     def card(self, reference: str) -> Json:
         entry = self._mirror.find(reference)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from app.errors import Notice, TooLarge
 from app.fitted.questions import ask
-from app.registry import Registry
+from app.registry import Version
 from app.schemas.options import PredictOptions
 from app.service.cautions import cautions
 from app.tables import Table
@@ -32,8 +32,8 @@ class Prediction(NamedTuple):
         return self.columns | {"warnings": codes}
 
 
-def predict(registry: Registry, table: Table, options: PredictOptions) -> Prediction:
-    name, version, model = registry.load(options.model)
+def predict(loaded: Version, table: Table, options: PredictOptions) -> Prediction:
+    name, version, model = loaded
     question = ask(
         options.level or model.level,
         tuple(options.levels or ()),

@@ -68,7 +68,9 @@ def test_bands_are_the_predictions_for_a_typical_row(registry, feature, other):
     typical = {entry["name"]: entry["typical"] for entry in registry.card("several")["features"]}
     rows = {name: [value] * len(along.grid) for name, value in typical.items()}
     rows[feature] = along.labels or along.grid
-    expected = predict(registry, table(rows), PredictOptions(model="several")).columns
+    expected = predict(
+        registry.load("several"), table(rows), PredictOptions(model="several")
+    ).columns
     np.testing.assert_allclose(along.answers, list(expected.values()), rtol=1e-12)
     assert set(along.held) == {"noise", other}
 

@@ -1,0 +1,31 @@
+"""uvicorn's HTTP protocol, with a bound on headers and a problem for what is not HTTP."""
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from app.api.problems import PROBLEM, render
+from app.errors import Unreadable
+
+MAX_HEADER_BYTES = 512 * 1024  # more than one read, which may also hold the request before
+
+
+class Protocol(HttpToolsProtocol):
+    _header_bytes = 0
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        in_headers = self.scope is not None and "method" not in self.scope
+        self._header_bytes = self._header_bytes + len(data) if in_headers else 0
+        if self._header_bytes > MAX_HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response("")
+
+    def send_400_response(self, msg: str) -> None:
+        detail = (
+            "The request is not valid HTTP, or its URL is over 64 kB or its headers over "
+            f"{MAX_HEADER_BYTES // 1024} kB. Send long lists of options in the body."
+        )
+        body = render(Unreadable("invalid_http", detail))
+        self.transport.write(
+            f"HTTP/1.1 400 Bad Request\r\ncontent-type: {PROBLEM}\r\n"
+            f"content-length: {len(body)}\r\nconnection: close\r\n\r\n{body}".encode()
+        )
+        self.transport.close()
