@@ -10,12 +10,14 @@ from scipy import linalg
 from app.stats.arrays import Floats
 
 _MAX_STEPS = 100
-_GAP = 1e-11  # of the loss
 _DAMPING = 0.9995
 
 
-def fit_quantile(design: Floats, y: Floats, share: float) -> Floats:
-    """The coefficients with the least pinball loss. `design` should be well conditioned."""
+def fit_quantile(design: Floats, y: Floats, share: float, slack: float) -> Floats:
+    """Coefficients with the least pinball loss, to within the share `slack` of it.
+
+    `design` should be well conditioned.
+    """
     unit = np.abs(y).mean()
     coefficients = np.zeros(design.shape[1])
     if unit == 0:
@@ -26,7 +28,7 @@ def fit_quantile(design: Floats, y: Floats, share: float) -> Floats:
     over, under = np.maximum(y, 0) + 0.1, np.maximum(-y, 0) + 0.1  # over − under = the residual
     for _ in range(_MAX_STEPS):
         gap = a @ under + room @ over
-        if gap < _GAP * len(y) * min(share, 1 - share):
+        if gap < slack * len(y) * min(share, 1 - share):
             break
         newton = _Newton(design, a, room, under, over)
         # Mehrotra: a step straight for the optimum shows how far from the edges to stay.

@@ -14,7 +14,9 @@ from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats, Ints, State
 from app.stats.ranks import HALF, tails
 
-_FOLD_ROWS = 20_000  # more would not change a fold's errors, only its time
+# More rows or more digits would not change a fold's errors, only its time.
+_FOLD_ROWS = 20_000
+_FOLD_SLACK = 1e-3
 
 
 def fit(sample: Sample, options: TrainOptions) -> Fit:
@@ -25,9 +27,11 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     # The lines are fitted to weighted residuals: with equal weights, the same as to the target.
     design = regression.basis / np.sqrt(sample.weight)[:, None]
 
-    def fit_lines(mean: State, rows: Ints | slice, residuals: Floats) -> tuple[State, Floats]:
+    def fit_lines(
+        mean: State, rows: Ints | slice, residuals: Floats, slack: float
+    ) -> tuple[State, Floats]:
         part = design[rows]
-        lines = np.column_stack([fit_quantile(part, residuals, share) for share in shares])
+        lines = np.column_stack([fit_quantile(part, residuals, share, slack) for share in shares])
         table = regression.design.table(regression.to_terms @ lines)
         state = {
             "kind": "quantile_lines",
@@ -39,14 +43,16 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
         }
         return state, lines
 
-    state, lines = fit_lines(regression.state(), slice(None), regression.residuals)
+    state, lines = fit_lines(regression.state(), slice(None), regression.residuals, 1e-11)
     rng = np.random.default_rng(sample.seed)
     by_fold = []
     for k, fold in enumerate(sample.folds, 1):
         sample.progress(k / (len(sample.folds) + 1))
         mean, residuals = regression.refit(fold.train)
         some = rng.permutation(len(residuals))[:_FOLD_ROWS]
-        by_fold.append(QuantileLines(fit_lines(mean, fold.train[some], residuals[some])[0]))
+        by_fold.append(
+            QuantileLines(fit_lines(mean, fold.train[some], residuals[some], _FOLD_SLACK)[0])
+        )
 
     coefficients = [
         entry | {"quantile": share}

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.stats.arrays import Floats, Ints, chunks
+from app.stats.arrays import Floats, Ints, chunks, kernel
 
 _RIDGE = 1e-10
-_CELLS_AT_ONCE = 2**21
 
 
 class Refits(NamedTuple):
@@ -31,16 +30,31 @@ def refit_resamples(
     """
     rows, terms = basis.shape
     count = int(units.max()) + 1
-    columns = np.vstack([basis.T, residuals])
-    pieces = chunks(rows, max(2048, _CELLS_AT_ONCE // 64 // terms))
+    pieces = chunks(rows)
+    ridge = _RIDGE * np.eye(terms)
     changes, probe = np.empty((terms, resamples)), np.zeros((terms, 1))
     for b in range(resamples):
-        draws = np.bincount(rng.integers(count, size=count), minlength=count).astype(float)[units]
-        products = sum((columns[:-1, p] * draws[p]) @ columns[:, p].T for p in pieces)
-        assert isinstance(products, np.ndarray)
-        sides = np.column_stack([products[:, -1], _RIDGE * rng.standard_normal(terms)])
-        solved = np.linalg.solve(products[:, :-1] + _RIDGE * np.eye(terms), sides)
+        counts = np.bincount(rng.integers(count, size=count), minlength=count)
+        products = np.zeros((terms + 1, terms + 1))
+        for piece in pieces:
+            drawn = _drawn_rows(basis[piece], residuals[piece], units[piece], counts)
+            products += drawn.T @ drawn
+        sides = np.column_stack([products[:-1, -1], _RIDGE * rng.standard_normal(terms)])
+        solved = np.linalg.solve(products[:-1, :-1] + ridge, sides)
         changes[:, b] = solved[:, 0]
         probe += solved[:, 1:]
         progress((b + 1) / resamples)
     return Refits(changes, probe)
+
+
+@kernel()
+def _drawn_rows(basis: Floats, residuals: Floats, units: Ints, counts: Ints) -> Floats:
+    """The rows that were drawn, each with its residual, times the root of its count."""
+    drawn, filled = np.empty((len(basis), basis.shape[1] + 1)), 0
+    for i in range(len(basis)):
+        root = np.sqrt(counts[units[i]])
+        for k in range(basis.shape[1]):
+            drawn[filled, k] = root * basis[i, k]
+        drawn[filled, -1] = root * residuals[i]
+        filled += root > 0
+    return drawn[:filled]
