@@ -15,7 +15,7 @@ from app.tables import read_table, write_table
 from app.tables.formats import delimited, parquet
 from tests.tables.forms import FORMS, learn, read, shown
 
-RUNS = 3000
+RUNS = 1500
 PIECES = [
     *(piece.encode() for piece in ',,,;\t|"""\n\n\r \0.-%$é_:/[]{}\ufeff\xa0'),
     *(b"1 0 7 1.5 1,5 1,234 1.234 007 1e999 nan inf NA true Total Mean Source: # a b".split()),

@@ -185,7 +185,11 @@ REFUSED = {
     "units in cells": (text(number=lambda value: f"{value} kg"), "not_a_number", "kg"),
     "bare comma": (text().replace(b'"', b""), "ragged_row", "quotes"),
     "cut short": (text([*CLEAN, "H9,120"]), "ragged_row", "separators"),
-    "name twice": (text(names=[*NAMES[:2], "area", *NAMES[3:]]), "duplicate_column", "Rename"),
+    "name twice": (
+        text([f"{HEAD},area", *(f"{row},1" for row in BODY)]),
+        "duplicate_column",
+        "Rename",
+    ),
     "two sheets": (workbook(A=[NAMES, *RECORDS], B=[NAMES, *RECORDS]), "ambiguous_sheet", "'B'"),
 }
 

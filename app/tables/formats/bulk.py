@@ -47,7 +47,7 @@ def read_plain(
         return None
     kept = _filled_rows(frame)
     data = frame if kept is None else frame.filter(kept)
-    if data.is_empty() or _has_padded_quote(data, content) or _has_notes(data, header):
+    if data.is_empty() or _has_odd_quoting(data, content) or _has_notes(data, header):
         return None
     # Polars fills a short row with empty cells, so only the separators show it.
     if data.to_series(header.width - 1).has_nulls():
@@ -137,10 +137,10 @@ def _has_lone_return(content: bytes) -> bool:
     )
 
 
-def _has_padded_quote(frame: pl.DataFrame, content: bytes) -> bool:
-    """Polars takes a quote after a space as part of the cell."""
+def _has_odd_quoting(frame: pl.DataFrame, content: bytes) -> bool:
+    """Polars keeps a quote after a space, and a carriage return between quotes, in the cell."""
     texts = frame.select(pl.col(pl.String)) if b'"' in content else ()
-    return any(series.str.contains('^ +"').any() for series in texts)
+    return any(series.str.contains('^ +"|\r').any() for series in texts)
 
 
 def _has_notes(frame: pl.DataFrame, header: Header) -> bool:
