@@ -41,8 +41,19 @@ class Outcomes:
         )
 
     def smooth(self, y: Floats, rng: np.random.Generator) -> Floats:
-        """Spread each whole outcome over its unit, so that calibration meets no ties."""
-        return y + rng.uniform(-0.5, 0.5, len(y)) if self.whole and np.ptp(y) else y
+        """Outcomes without ties, for calibration: a tie has no one position.
+
+        A whole outcome is spread over its unit, and a pile beyond its end of the range.
+        """
+        if y.min() == y.max():
+            return y
+        if self.whole:
+            return y + rng.uniform(-0.5, 0.5, len(y))
+        smoothed = y.copy()
+        for end, side in ((self.lowest, -1), (self.highest, 1)):
+            if end is not None and (piled := y == end).any():
+                smoothed[piled] += side * _pile_depth(np.abs(y - end)) * rng.random(piled.sum())
+        return smoothed
 
     def round(self, quantiles: Floats, mean: Floats) -> Floats:
         """Quantiles of smoothed outcomes become those of real ones.
@@ -63,3 +74,9 @@ class Outcomes:
         least = self.lowest if self.lowest is not None else 0.0 if self.non_negative else -np.inf
         most = self.highest if self.highest is not None else np.inf
         return np.where(outside, -np.inf, least), np.where(outside, np.inf, most)
+
+
+def _pile_depth(distances: Floats) -> float:
+    """The reach of as many other outcomes as the pile holds, so that it is about as dense."""
+    rest = np.sort(distances[distances > 0])
+    return float(rest[min(len(distances) - len(rest), len(rest) * 3 // 4)])

@@ -7,6 +7,7 @@ from app.fitted.flexible.errors import LOG_SCALE, error_shapes, signals_of
 from app.fitted.flexible.frame import Frame
 from app.fitted.flexible.panel import LEARNERS, Opinions, consult
 from app.fitted.flexible.stack import Stack, blended, place, summarise
+from app.fitted.outcomes import Outcomes
 from app.methods.base import Fit, Sample
 from app.methods.flexible.blend import fit_blend
 from app.methods.flexible.errors import fit_errors
@@ -57,13 +58,14 @@ def _stack(views: Views, panels: list[State]) -> tuple[State, list[State]]:
     def restored(k: int) -> Floats:
         view, opinions = heard[k]
         offsets, noise = blended(shapes[k], blend, signals[k]), view.scored.weight**-0.5
-        worked = place(offsets, noise, opinions.means, opinions.wobbles, weights, rows)
+        worked = place(offsets, noise, opinions.means, opinions.wobbles, weights, rows)[0]
         return Frame(view.frame).restore(view.scored.x, worked)
 
     outcomes = np.concatenate([sample.y[view.test] for view in folds])
-    tilt = _tilt(np.concatenate([restored(k) for k in range(len(folds))]), outcomes)
+    piles = _piles(sample.y)
+    tilt = _tilt(np.concatenate([restored(k) for k in range(len(folds))]), outcomes, piles)
     shared = {"weights": weights, "floor": floor, "blend": blend, "tilt": tilt}
-    return shared | {"independent_rows": rows}, models
+    return shared | {"piles": piles, "independent_rows": rows}, models
 
 
 def _learner_weights(heard: list[tuple[View, Opinions]]) -> Floats:
@@ -83,10 +85,17 @@ def _learner_weights(heard: list[tuple[View, Opinions]]) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-def _tilt(restored: Floats, outcomes: Floats) -> Floats:
+def _piles(y: Floats) -> Floats:
+    """The ends past which `Outcomes.smooth` moves outcomes one way; infinite where it does not."""
+    learned = Outcomes.learn(y)
+    ends = np.array([learned.lowest, learned.highest], dtype=float)
+    return np.where(np.isnan(ends) | learned.whole, [-np.inf, np.inf], ends)
+
+
+def _tilt(restored: Floats, outcomes: Floats, piles: Floats) -> Floats:
     """How far to move the centre, so that held-out means are closest and add up to the outcomes."""
     centre, by_lopsidedness, by_width = (
-        summarise(restored, tilt)[0] for tilt in np.array([[0.0, 0], [1, 0], [0, 1]])
+        summarise(restored, np.zeros(len(restored)), tilt, piles)[0] for tilt in np.array([[0.0, 0], [1, 0], [0, 1]])
     )
     errors, lopsided, width = outcomes - centre, by_lopsidedness - centre, by_width - centre
     if not width.all():

@@ -27,6 +27,10 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     scores = special.ndtri(shares)
     views = Views.of(sample, may_bend=False)
     boosters = boosting.boost_means(views, MEAN_ROUNDS)
+    if boosters.rounds < MEAN_ROUNDS / 3:  # deep trees soon met the noise: shallow ones may suit
+        shallow = {"max_depth": 2, "min_data_in_leaf": max(min(len(sample.y) // 20, 100), 2)}
+        rival = boosting.boost_means(views, MEAN_ROUNDS, **shallow)
+        boosters = min(boosters, rival, key=lambda found: found.loss)
     means = [pack_sums([trees]) for trees in boosters.trees]
     sample.progress(0.6)
     errors = _held_out_errors(views, means)

@@ -24,7 +24,7 @@ class Stack:
         self.frame = Frame(state["frame"])
         self.panel, self.weights, self.floor = state["panel"], state["weights"], state["floor"]
         self.errors, self.blend, self.tilt = state["errors"], state["blend"], state["tilt"]
-        self.independent_rows = state["independent_rows"]
+        self.piles, self.independent_rows = state["piles"], state["independent_rows"]
 
     def estimate(self, x: Floats, weight: Floats) -> Estimate:
         frame = self.frame
@@ -32,7 +32,7 @@ class Stack:
         opinions = consult(self.panel, x, z)
         signals = signals_of(opinions, z, self.weights, self.floor)
         offsets = blended(error_shapes(self.errors, opinions, signals), self.blend, signals)
-        worked = place(
+        worked, unsure = place(
             offsets,
             frame.noise(weight),
             opinions.means,
@@ -40,7 +40,7 @@ class Stack:
             self.weights,
             self.independent_rows,
         )
-        mean, error, knots = summarise(frame.restore(x, worked), self.tilt)
+        mean, error, knots = summarise(frame.restore(x, worked), unsure, self.tilt, self.piles)
         return frame.estimate(x, mean, error, knots, SCORES)
 
 
@@ -60,36 +60,39 @@ def blended(shapes: Floats, blend: Floats, signals: Floats) -> Floats:
 @kernel()
 def place(
     offsets: Floats, noise: Floats, means: Floats, wobbles: Floats, weights: Floats, rows: int
-) -> Floats:
-    """Each row's knots, its centre, and that centre plus its standard error."""
-    worked = np.empty((len(offsets), KNOTS + 2))
+) -> tuple[Floats, Floats]:
+    """Each row's knots and then its centre; the centre's standard error over the knots' spread."""
+    worked, shares = np.empty((len(offsets), KNOTS + 1)), np.empty(len(offsets))
     idle = IDLE_SHARE / np.sqrt(rows) / len(weights)
     for i in range(len(offsets)):
         centre = offsets[i, KNOTS]
         variance = ((offsets[i, KNOTS - 2] - offsets[i, 1]) / (SCORES[-2] - SCORES[1])) ** 2
+        variance += 1e-300
         # Calibration saw the errors of single members. Their average errs less, by their variance.
         wobble = weights[-2] ** 2 * wobbles[i, 0] + weights[-1] ** 2 * wobbles[i, 1]
-        shrink = np.sqrt(max(1 - wobble / (variance + 1e-300), LEAST_SHRINK**2))
+        shrink = np.sqrt(max(1 - wobble / variance, LEAST_SHRINK**2))
         for k in range(KNOTS):
             worked[i, k] = centre + offsets[i, k] * shrink * noise[i]
         unsure = NETWORK_SHARE * wobbles[i, 1] + SAMPLING_TERMS * variance / rows
         for j in range(len(weights)):
             unsure += (DISCORD_SHARE * weights[j] + idle) * (means[i, j] - centre) ** 2
-        worked[i, KNOTS], worked[i, KNOTS + 1] = centre, centre + np.sqrt(unsure)
-    return worked
+        worked[i, KNOTS], shares[i] = centre, np.sqrt(unsure / variance) / (shrink * noise[i])
+    return worked, shares
 
 
 @kernel()
-def summarise(restored: Floats, tilt: Floats) -> tuple[Floats, Floats, Floats]:
+def summarise(restored: Floats, unsure: Floats, tilt: Floats, piles: Floats) -> tuple[Floats, Floats, Floats]:
     """The mean, its standard error and the knots, from what `place` gives, in the target's units.
 
     The mean is the centre, moved by shares of the knots' lopsidedness and of their width.
+    Knots beyond the `piles` stand for outcomes at them.
     """
     mean, error = np.empty(len(restored)), np.empty(len(restored))
     for i in range(len(restored)):
-        row, lopsided = restored[i], 0.0
+        row, lopsided, squares = restored[i], 0.0, 0.0
         for k in range(KNOTS):
-            lopsided += KNOT_MASSES[k] * (row[k] - row[KNOTS])
+            lopsided += KNOT_MASSES[k] * (min(max(row[k], piles[0]), piles[1]) - row[KNOTS])
+            squares += KNOT_MASSES[k] * (row[k] - row[KNOTS]) ** 2
         mean[i] = row[KNOTS] + tilt[0] * lopsided + tilt[1] * abs(row[KNOTS - 2] - row[1])
-        error[i] = abs(row[KNOTS + 1] - row[KNOTS])
+        error[i] = unsure[i] * np.sqrt(squares)
     return mean, error, restored[:, :KNOTS].copy()

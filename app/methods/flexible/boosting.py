@@ -24,6 +24,7 @@ _FIELDS = re.compile(
 class Boosters(NamedTuple):
     trees: list[list[Tree]]  # of each view, the whole one last
     rounds: int
+    loss: float  # on the held-out rows
     shares: list[Floats]  # per view, each column's share in the variance of the target
 
 
@@ -125,7 +126,7 @@ def boost(
     boosters.clear()
     whole = begin(len(scored))
     advance(whole, rounds)
-    return Boosters([*trees, trees_of(whole)], rounds, [*shares, _shares(whole, rounds)])
+    return Boosters([*trees, trees_of(whole)], rounds, best, [*shares, _shares(whole, rounds)])
 
 
 def boost_means(views: Views, most_rounds: int, **changes: Any) -> Boosters:

@@ -58,7 +58,7 @@ def label_means(codes: Ints, count: int, target: Floats, weight: Floats) -> Floa
     return np.asarray(totals / (np.bincount(codes, weight, count) + prior))
 
 
-def target_scale(y: Floats, may_bend: bool) -> State:
+def target_scale(y: Floats, smoothed: Floats, may_bend: bool) -> State:
     """A skewed target is fitted as the fourth root of its distance from just past its short end."""
     standard = (y - y.mean()) / spread_of(y)
     skew = float(np.mean(standard**3))
@@ -66,7 +66,7 @@ def target_scale(y: Floats, may_bend: bool) -> State:
         unit = float(y.std()) if y.min() < y.max() else 1e-30
         origin = float(np.clip(y.mean(), y.min(), y.max()))
         return {"powered": False, "origin": origin, "unit": unit, "centre": 0.0, "spread": 1.0}
-    end = float(y.min() if skew > 0 else y.max())
+    end = float(smoothed.min() if skew > 0 else smoothed.max())
     unit = (float(y.mean()) - end) / 10
     roots = bend((y - end) / unit + 1)
     return {

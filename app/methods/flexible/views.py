@@ -126,7 +126,7 @@ class _Viewer:
         self.smooth = Outcomes.learn(sample.y).smooth(sample.y, rng)
         # Weights describe the noise on the target's own scale, which bending would distort.
         may_bend &= bool(sample.weight.min() == sample.weight.max())
-        self.target_scale = scales.target_scale(sample.y[rows], may_bend)
+        self.target_scale = scales.target_scale(sample.y[rows], self.smooth[rows], may_bend)
         self.shared = self._frame(rows)
         self.shared_target = self._target(self.shared)
         self.shared_means = {j: self._means(j, rows, self.shared_target) for j in self.labelled}
