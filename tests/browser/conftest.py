@@ -35,7 +35,7 @@ def open_site(tmp_path_factory):
         serving(tmp_path_factory.mktemp("open"), train_workers=1) as server,
         httpx.Client(base_url=server.url, timeout=None, trust_env=False) as api,
     ):
-        yield Site(f"{server.url}/", None, api)
+        yield Site(f"{server.url}/", None, api, server.log)
 
 
 @pytest.fixture(scope="session")
@@ -52,7 +52,7 @@ def locked_site(tmp_path_factory, open_site):
     with serving(tmp_path_factory.mktemp("locked"), **settings) as server:
         url = f"{server.url}{PREFIX}/"
         with httpx.Client(base_url=url, headers=headers, timeout=None, trust_env=False) as api:
-            yield Site(url, ADMIN_KEY, api)
+            yield Site(url, ADMIN_KEY, api, server.log)
 
 
 @pytest.fixture
@@ -67,5 +67,5 @@ def visitor(browser, site):
         context.set_default_timeout(PATIENCE_MS)
         visitor = Visitor(context.new_page(), site)
         yield visitor
-    assert visitor.errors == []
+    assert visitor.errors == [], site.complaints()
     assert visitor.strays == []

@@ -65,7 +65,8 @@ def predict_a_file(visitor):
     downloaded = [(row["id"], float(row["pi_upper"])) for row in visitor.download_rows()]
     assert downloaded == [(row["id"], row["pi_upper"]) for row in expected]
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(visitor.download("Download Excel")))
-    assert workbook.get_sheet_by_index(0).to_python()[1][0] == expected[0]["id"]
+    sheet = workbook.get_sheet_by_index(0, load_merged_cells=False)
+    assert sheet.to_python()[1][0] == expected[0]["id"]
 
 
 def evaluate_both_versions(visitor):

@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import httpx
@@ -27,11 +28,15 @@ class Site(NamedTuple):
     url: str
     key: str | None
     api: httpx.Client
+    log: Path
 
     def post(self, path, file, **options):
         """The API's own answer, to set beside the page's."""
         reply = self.api.post(path, params=options, files={"file": file.read_bytes()})
         return reply.raise_for_status().json()
+
+    def complaints(self):
+        return [line for line in self.log.read_text().splitlines() if '"level":"info"' not in line]
 
     def add_houses(self, model):
         return self.post("train", HOUSES, model=model, target="price", method="ols")

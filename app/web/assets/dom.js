@@ -6,7 +6,7 @@ const isShown = (child) => child !== null && child !== undefined && child !== fa
 export function h(selector, ...children) {
   const [kind, ...classes] = selector.split(".");
   const element = document.createElement(kind);
-  element.classList.add(...classes);
+  if (classes.length) element.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);

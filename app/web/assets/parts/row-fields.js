@@ -21,10 +21,16 @@ export function rowFields(card) {
   };
 }
 
-function neededColumns({ features, options: { weight, by } }) {
+function neededColumns({ features, target, options: { prediction, weight, by } }) {
   const plain = (name) => name.trim().toLowerCase();
   const isFeature = (name) => features.some((feature) => plain(feature.name) === plain(name));
   const others = [
+    {
+      name: prediction,
+      type: "number",
+      typical: Number(target.mean.toPrecision(3)),
+      hint: "Your own model's prediction.",
+    },
     { name: weight, type: "number", typical: 1, hint: "The row's weight." },
     { name: by, type: "category", hint: "The row's segment." },
   ];

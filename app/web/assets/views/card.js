@@ -23,7 +23,7 @@ export async function cardView(chosen) {
     warningNotes(card.warnings),
     validation(card),
     promises(card),
-    features(card),
+    card.features.length > 0 && features(card),
   );
 }
 
