@@ -95,7 +95,8 @@ def _piles(y: Floats) -> Floats:
 def _tilt(restored: Floats, outcomes: Floats, piles: Floats) -> Floats:
     """How far to move the centre, so that held-out means are closest and add up to the outcomes."""
     centre, by_lopsidedness, by_width = (
-        summarise(restored, np.zeros(len(restored)), tilt, piles)[0] for tilt in np.array([[0.0, 0], [1, 0], [0, 1]])
+        summarise(restored, np.zeros(len(restored)), tilt, piles)[0]
+        for tilt in np.array([[0.0, 0], [1, 0], [0, 1]])
     )
     errors, lopsided, width = outcomes - centre, by_lopsidedness - centre, by_width - centre
     if not width.all():

@@ -111,11 +111,12 @@ def contenders(results, method):
 
 def report_calibration(results):
     untied = [result for result in results if not result.tied]
-    by_level = [
-        np.mean([r.inside(level).mean() for r in untied if f"pi_lower_{level}" in r.answers])
+    by_level = {
+        str(level): np.mean([result.inside(level).mean() for result in able])
         for level in LEVELS
-    ]
-    print_table(["Level", *map(str, LEVELS)], [["Coverage", *by_level]])
+        if (able := [result for result in untied if f"pi_lower_{level}" in result.answers])
+    }
+    print_table(["Level", *by_level], [["Coverage", *by_level.values()]])
 
     fifths = [
         np.array_split(r.inside()[np.argsort(r.answers["pi_upper"] - r.answers["pi_lower"])], 5)

@@ -89,8 +89,10 @@ def qrf(x, y, new):
 def ngboost(x, y, new):
     from ngboost import NGBRegressor
 
-    model = NGBRegressor(verbose=False, random_state=0, early_stopping_rounds=20)
-    fitted = model.fit(x, y).pred_dist(new, max_iter=model.best_val_loss_itr)
+    cut = len(y) * 4 // 5
+    model = NGBRegressor(n_estimators=1000, learning_rate=0.03, verbose=False, random_state=0)
+    model.fit(x[:cut], y[:cut], x[cut:], y[cut:], early_stopping_rounds=20)
+    fitted = model.pred_dist(new, max_iter=model.best_val_loss_itr + 1)
     return [fitted.ppf(tail) for tail in TAILS]
 
 

@@ -81,7 +81,9 @@ def place(
 
 
 @kernel()
-def summarise(restored: Floats, unsure: Floats, tilt: Floats, piles: Floats) -> tuple[Floats, Floats, Floats]:
+def summarise(
+    restored: Floats, unsure: Floats, tilt: Floats, piles: Floats
+) -> tuple[Floats, Floats, Floats]:
     """The mean, its standard error and the knots, from what `place` gives, in the target's units.
 
     The mean is the centre, moved by shares of the knots' lopsidedness and of their width.

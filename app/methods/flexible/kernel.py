@@ -49,7 +49,7 @@ def _tune(rows: Rows) -> Shape:
     columns = rows.z.shape[1]
     start = np.append(np.full(columns, np.log(0.4 / np.sqrt(columns))), np.log(0.05))
     best = optimize.minimize(
-        _evidence,
+        evidence,
         start,
         args=(rows, start),
         jac=True,
@@ -60,7 +60,7 @@ def _tune(rows: Rows) -> Shape:
     return Shape(np.exp(best.x[:-1]), float(np.exp(best.x[-1])))
 
 
-def _evidence(logs: Floats, rows: Rows, prior: Floats) -> tuple[float, Floats]:
+def evidence(logs: Floats, rows: Rows, prior: Floats) -> tuple[float, Floats]:
     """Minus the log posterior per row, with the signal's variance profiled out; its gradient."""
     count, points = len(rows.target), rows.z * np.exp(logs[:-1])
     noise = np.exp(logs[-1]) / rows.weight
