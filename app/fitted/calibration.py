@@ -28,7 +28,9 @@ class Calibration:
         self.segment_of: Ints = state["segment_of"]  # per label; then missing, then unseen
         self.bias: Floats | None = state["bias"]  # per law: a shift and its standard error
         self.blank_laws = [load_law(law) for law in state["blank_laws"]]
-        self.doubt: Floats = state["doubt"]  # per feature: how far blanking it moves the mean
+        # Per feature, what its real value adds to a blanked row's mean: average and deviation.
+        self.blank_shift: Floats = state["blank_shift"]
+        self.doubt: Floats = state["doubt"]
         self.gap_laws = [load_law(law) if law else None for law in state["gap_laws"]]
         self.spread = load_law(state["spread"])  # of the targets, from a row that is all blanks
         self.typical_error: float = state["typical_error"]
@@ -40,12 +42,12 @@ class Calibration:
     def forecast(self, estimate: Estimate, rows: Rows) -> Forecast:
         if self.bias is not None:
             estimate = corrected(estimate, self.bias, rows.segment)
-        mean, ci, pi = estimate
-        own = self._own(pi, rows.segment)
         if not rows.raised & self._widening:
-            return Forecast(mean, ci, own, [])
+            return Forecast(estimate.mean, estimate.ci, self._own(estimate.pi, rows.segment), [])
+        mean, ci, pi = reshaping.moved(estimate, (rows.flags & UNKNOWN > 0) @ self.blank_shift)
         doubt = np.zeros(len(mean))
-        wider = self._unknown(pi, rows, doubt) + self._gaps(pi, rows) + self._rare(pi, rows, doubt)
+        own = self._own(pi, rows.segment) + self._unknown(pi, rows, doubt)
+        wider = own + self._gaps(pi, rows) + self._rare(pi, rows, doubt)
         doubted = doubt.nonzero()[0]
         values = ci.values.copy()
         values[doubted] = reshaping.blurred(reshaping.take(ci, doubted), doubt[doubted]).values
@@ -58,10 +60,10 @@ class Calibration:
         return [Part(rows, reshaping.take(knots, rows), self.laws[k]) for k, rows in members]
 
     def _unknown(self, knots: Knots, rows: Rows, doubt: Floats) -> list[Part]:
-        """Rows with a blank or a new label. Adds their doubt about the mean to `doubt`."""
+        """Rows with a blank or a new label, the gravest last. Adds to `doubt` about the mean."""
         parts = []
         largest = np.zeros(len(doubt))
-        for j, index in rows.flagged(UNKNOWN):
+        for j, index in sorted(rows.flagged(UNKNOWN), key=lambda found: self.doubt[found[0]]):
             blanked = blanked_knots(reshaping.take(knots, index), self.doubt[j])
             parts.append(Part(index, blanked, self.blank_laws[j]))
             doubt[index] += self.doubt[j]

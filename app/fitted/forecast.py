@@ -26,7 +26,7 @@ class Part(NamedTuple):
 class Forecast(NamedTuple):
     mean: Floats
     ci: Knots
-    own: list[Part]  # each row is in exactly one
+    own: list[Part]  # the last that has a row is its own
     wider: list[Part]  # where one reaches further from the median than a row's own, it counts
 
     def quantiles(self, shares: Shares) -> Floats:

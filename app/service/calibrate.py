@@ -38,14 +38,15 @@ def calibrate(
         trial, bias = _remove_bias(trial)
     trial = replace(trial, y=outcomes.smooth(trial.y, rng))
     errors = trial.errors()
-    state = {
+    state: State = {
         "laws": [law] if law else _measured_laws(trial, errors, level),
         "bias": bias,
         "gap_laws": _gap_laws(trial, errors),
         **_blank_laws(trial, errors, inputs, level, rng),
-        **_spread_law(trial, inputs, predictor, 0.0 if bias is None else bias[0, 0]),
+        "typical_error": float(np.median(errors.scale)),
     }
-    return state, errors
+    shift = state["blank_shift"].sum() + (0.0 if bias is None else bias[0, 0])
+    return state | _spread_law(trial, inputs, predictor, shift), errors
 
 
 def _remove_bias(trial: Trial) -> tuple[Trial, Floats]:
@@ -79,13 +80,14 @@ def _blank_laws(
     count = np.clip(_BLANKED_CELLS // features, 200, _SMALL_TABLE)
     index = np.sort(rng.permutation(len(trial.y))[:count])
     margin = _BLANK_MARGIN * _few_clusters_margin(trial, level)
-    laws, doubt = [], np.zeros(features)
+    laws, (shift, doubt) = [], np.zeros((2, features))
     for j in range(features):
         blanked = trial.errors(index, blank=(j, inputs.blank(j)))
-        doubt[j] = root_mean_square(blanked.centre - errors.centre[index])
+        change = errors.centre[index] - blanked.centre
+        shift[j], doubt[j] = change.mean(), root_mean_square(change - change.mean())
         scale = np.maximum(np.hypot(blanked.scale, doubt[j]), 1e-150)
-        laws.append(observed(_widened(blanked.miss / scale, margin)))
-    return {"blank_laws": laws, "doubt": doubt, "typical_error": float(np.median(errors.scale))}
+        laws.append(observed(_widened((blanked.miss - shift[j]) / scale, margin)))
+    return {"blank_laws": laws, "blank_shift": shift, "doubt": doubt}
 
 
 def _spread_law(trial: Trial, inputs: Inputs, predictor: Predictor, shift: float) -> State:

@@ -15,6 +15,7 @@ from app.stats.arrays import Floats, Ints
 from app.tables import Column, Table
 
 _LEAST_ROWS = 3
+_WEIGHT_RANGE = 1e15
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def read_training_set(table: Table, options: TrainOptions) -> TrainingSet:
     weight_column, weight = None, np.ones(len(rows))
     if "weight" in roles:
         weight_column = table.infer(roles["weight"], "number")
-        weight = check_weights(weight_column, read_column(table, weight_column, rows), rows)
+        weight = _read_weights(table, weight_column, rows)
     by = None
     if "by" in roles:
         column = table.infer(roles["by"], "category")
@@ -80,6 +81,18 @@ def read_training_set(table: Table, options: TrainOptions) -> TrainingSet:
     structure = find_structure(table, roles, ordered, rows, features.values, targets.y, rng)
     unit = float(weight.mean())
     return TrainingSet(roles, targets, features, structure, weight_column, weight / unit, unit, by)
+
+
+def _read_weights(table: Table, column: Column, rows: Ints) -> Floats:
+    weight = check_weights(column, read_column(table, column, rows), rows)
+    if weight.min() * _WEIGHT_RANGE < weight.max():
+        row = int(rows[weight.argmin()])
+        detail = (
+            f"Row {row}'s weight in '{column.name}' is under 1/{_WEIGHT_RANGE:g} of the largest, "
+            "so rounding would lose it. Correct the weights, or leave such rows out."
+        )
+        raise Invalid("invalid_weight", detail, column=column.name, row=row)
+    return weight
 
 
 def _require_rows(count: int, needed: int) -> None:

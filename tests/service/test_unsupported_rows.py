@@ -27,6 +27,16 @@ def test_a_blank_keeps_the_level(calls, rng, method, gaps):
     assert len(answer.warnings["missing_value"]["rows"]) == 100
 
 
+def test_a_blank_gets_the_average_outcome_and_honest_chances(calls, rng, method):
+    x = rng.exponential(size=2000)
+    y = 10 * x + rng.normal(size=2000)
+    calls.train({"x": x, "y": y}, method=method)
+    answer = calls.predict({"x": [None]}, thresholds=[8.5, 20])
+    assert answer["mean"] == pytest.approx(y.mean(), rel=0.05)
+    assert answer["p_above_20"] == pytest.approx((y > 20).mean(), abs=0.03)
+    assert answer["p_above_8.5"] == pytest.approx((y > 8.5).mean(), abs=0.08)
+
+
 def test_a_common_gap_keeps_the_level_without_a_warning(calls, rng, method):
     rows, fresh = line(rng, 2000), line(rng, 2000)
     rows["x"][:300] = np.nan
