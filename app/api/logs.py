@@ -46,6 +46,7 @@ def configuration(level: str) -> dict[str, Any]:
         "handlers": {"json": {"class": "logging.StreamHandler", "formatter": "json"}},
         "loggers": {
             "app": shown,
+            "celery": shown,
             "uvicorn": shown,
             "uvicorn.access": {"handlers": [], "propagate": False},
             "python_multipart": {"level": "CRITICAL"},  # it quotes the body that it refuses

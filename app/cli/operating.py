@@ -28,10 +28,15 @@ def key() -> None:
 
 def worker() -> None:
     """Run training jobs from the broker."""
+    from logging.config import dictConfig
+
+    from app.api import logs
     from app.jobs.cluster import run_worker
     from app.settings import Settings
 
-    run_worker(Settings())
+    settings = Settings()
+    dictConfig(logs.configuration(settings.log_level))
+    run_worker(settings)
 
 
 def copy(

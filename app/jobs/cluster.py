@@ -29,14 +29,17 @@ def run_worker(settings: Settings) -> None:
         def hand_back(**_: object) -> None:
             runner.close()  # Celery would wait for the fits, which can take an hour
 
+        def keep_logging(**_: object) -> None:
+            """While this signal has a receiver, Celery leaves the caller's set-up alone."""
+
         app = celery_app(settings, registry)
         app.task(train, name=TASK, shared=False)
+        signals.setup_logging.connect(keep_logging)
         signals.worker_shutting_down.connect(hand_back)
         # The threads only wait: each fit has a process of its own, which can be killed.
         app.Worker(
             pool_cls="threads",
             concurrency=settings.train_workers,
-            loglevel=settings.log_level.upper(),
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,

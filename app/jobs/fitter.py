@@ -4,10 +4,12 @@ Each has its own pipes, so that killing one, busy or idle, harms no other. The p
 standard library and of Pebble share a queue, and break as a whole.
 """
 
+import math
 import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -47,11 +49,16 @@ class Fitter:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._started = math.inf
+
+    def __lt__(self, other: "Fitter") -> bool:
+        """The one whose process has run longest comes first: it is the likeliest to be warm."""
+        return self._started < other._started
 
     def warm(self) -> subprocess.Popen[bytes]:
         if self._process is None or self._process.poll() is not None:
             self.stop()
-            self._process = _start()
+            self._process, self._started = _start(), time.monotonic()
         return self._process
 
     def fit(self, order: Order, progress: Callable[[float], None]) -> Fitted:
@@ -80,7 +87,7 @@ class Fitter:
             process.kill()
 
     def stop(self) -> None:
-        process, self._process = self._process, None
+        process, self._process, self._started = self._process, None, math.inf
         if process:
             with suppress(BrokenPipeError), process:  # closes its pipes and waits for it
                 process.kill()

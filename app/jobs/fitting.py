@@ -96,20 +96,21 @@ def _as_problem(error: Exception) -> Problem:
             "out_of_memory",
             "The fit ran out of memory. Train on fewer rows or features, or give the service more.",
         )
-    # The error's own message can quote the table, so it stays out of the reply and the log.
-    place = traceback.extract_tb(error.__traceback__)
     problem = Unavailable(
         "fit_failed",
-        f"The fit failed with {type(error).__name__}, which is a fault in giveortake. "
-        "Try another method, and report it with the service's log.",
+        f"The fit failed with {type(error).__name__}, a fault in giveortake or its installation. "
+        "The service's log has the place. Try another method.",
     )
-    problem.add_note("".join(place.format()))
+    problem.add_note("".join(traceback.format_tb(error.__traceback__)))
+    if isinstance(error, ImportError | OSError):  # any other's message can quote the table
+        problem.add_note(str(error))
     return problem
 
 
 def _warm_up() -> None:
     for method in METHODS.values():
-        import_module(method.module)
+        with suppress(ImportError, OSError):  # a missing system library fails only its own fits
+            import_module(method.module)
     compile_kernels()
 
 

@@ -80,6 +80,8 @@ class Jobs:
         record = self._records.get(job)
         if problem and record["status"] in UNFINISHED:
             return record | {"status": "failed", "error": problem}
+        if record["result"]:  # whoever hears of the version must get it from this replica
+            self._registry.catch_up()
         return record
 
     def cancel(self, job: str) -> Json:

@@ -45,7 +45,7 @@ class LocalQueue:
                 self.announce(job)
 
     def failure(self, job: str) -> Problem | None:
-        return self._runner.unrecorded.get(job, (None, None))[1]
+        return self._runner.unrecorded.get(job)
 
     def close(self) -> None:
         self._runner.close()

@@ -14,7 +14,6 @@ from app.registry import Registry, catalog
 from app.registry.catalog import Json
 from app.registry.schema import UNFINISHED, jobs
 from app.registry.store import File
-from app.tables import Format
 
 STATUSES = (*UNFINISHED, "succeeded", "failed", "cancelled")
 MOST_LOSSES = 3
@@ -26,7 +25,7 @@ class Request:
     """What a job was asked to do."""
 
     checksum: str  # of the table
-    format: Format | str | None
+    format: str | None
     options: Json
 
 
@@ -114,12 +113,15 @@ class Records:
             _change(connection, _running(run.id), _becomes("succeeded", progress=1, result=card))
         return True
 
-    def fail(self, job: str, run: str | None, problem: Problem) -> None:
-        """Without a run, the job failed before it could start."""
-        self._end(_running(run) if run else _queued(job), "failed", error=_stored(problem))
+    def fail(self, run: str, problem: Problem) -> None:
+        self._end(_running(run), "failed", error=_stored(problem))
+
+    def abandon(self, job: str, problem: Problem) -> None:
+        """Fail the job, whichever run has it."""
+        self._end(_unfinished(job), "failed", error=_stored(problem))
 
     def cancel(self, job: str) -> None:
-        self._end((jobs.c.id == job) & jobs.c.status.in_(UNFINISHED), "cancelled")
+        self._end(_unfinished(job), "cancelled")
 
     def hand_back(self, run: str) -> None:
         """Queue the job again, through no fault of its own."""
@@ -131,7 +133,7 @@ class Records:
         again = _running(run) & (jobs.c.losses < MOST_LOSSES - 1)
         with self._writing() as connection:
             _change(connection, again, _becomes("queued", progress=0, losses=jobs.c.losses + 1))
-        self._end(_running(run), "failed", error=_stored(problem))
+        self.fail(run, problem)
 
     def prune(self) -> None:
         old = jobs.c.updated_at < time.time() - KEPT_SECONDS
@@ -180,6 +182,10 @@ def _becomes(status: str, **values: Any) -> Json:
 
 def _queued(job: str) -> ColumnElement[bool]:
     return (jobs.c.id == job) & (jobs.c.status == "queued")
+
+
+def _unfinished(job: str) -> ColumnElement[bool]:
+    return (jobs.c.id == job) & jobs.c.status.in_(UNFINISHED)
 
 
 def _running(run: str) -> ColumnElement[bool]:

@@ -1,10 +1,11 @@
 """Runs jobs in this machine's fitting processes, and sees each run to an outcome."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from queue import Empty, LifoQueue
+from queue import Empty, PriorityQueue
 from threading import Event, Lock, Timer
 
 from app.errors import Invalid, Problem, Unavailable
@@ -29,18 +30,18 @@ class Watch:
         self.interrupted = self.timed_out = self._over = False
         self._lock = Lock()
         self._fitter = fitter
+        self._began = math.inf
         self._timer = Timer(time_limit, self._time_out)
         self._timer.daemon = True
 
     def fit(self, order: Order) -> Fitted:
-        began = time.monotonic()
         try:
             return self._fitter.fit(order, self._advance)
         finally:
             self._timer.cancel()
             with self._lock:
                 self._over = True
-            if self.interrupted or time.monotonic() - began > LONG_FIT_SECONDS:
+            if self.interrupted or time.monotonic() - self._began > LONG_FIT_SECONDS:
                 self._fitter.stop()
 
     def interrupt(self) -> None:
@@ -52,7 +53,8 @@ class Watch:
     def _advance(self, share: float) -> None:
         if self.interrupted:  # before there was a process to kill
             self._fitter.kill()
-        if self._timer.ident is None:
+        if self._began == math.inf:  # the wait for a cold process does not count
+            self._began = time.monotonic()
             self._timer.start()
         self.progress = min(max(self.progress, share), 0.99)
 
@@ -66,7 +68,7 @@ class Runner:
         self, settings: Settings, registry: Registry, on_end: Callable[[str], None]
     ) -> None:
         # Failures that the catalog could not take yet: its disk is full, say.
-        self.unrecorded: dict[str, tuple[str | None, Problem]] = {}
+        self.unrecorded: dict[str, Problem] = {}
         self._settings = settings
         self._files = registry.files
         self._records = Records(registry)
@@ -74,7 +76,7 @@ class Runner:
         self._shared = settings.database_url is not None
         self._watches: dict[str, Watch] = {}
         self._closing = Event()
-        self._idle = LifoQueue[Fitter]()
+        self._idle = PriorityQueue[Fitter]()
         for _ in range(settings.train_workers):
             self._idle.put(Fitter())
         self._chores = [
@@ -84,7 +86,7 @@ class Runner:
 
     def run(self, job: str) -> None:
         """Run the job if it is still queued. A second call for the same job does nothing."""
-        fitter, run = self._idle.get(), None
+        fitter = self._idle.get()
         try:
             if self._closing.is_set() or job in self.unrecorded:
                 return
@@ -93,7 +95,7 @@ class Runner:
         except Unavailable as problem:
             log.error("Job %s: %s", job, problem)
             if not self._shared:  # a shared job is queued again once the catalog is back
-                self.unrecorded[job] = (run.id if run else None), problem
+                self.unrecorded[job] = problem
         finally:
             self._idle.put(fitter)
             self._on_end(job)
@@ -136,21 +138,21 @@ class Runner:
 
     def _settle(self, run: Run, watch: Watch, problem: Problem) -> None:
         if watch.timed_out:
-            self._records.fail(run.job, run.id, _too_slow(self._settings.train_timeout))
+            self._records.fail(run.id, _too_slow(self._settings.train_timeout))
         elif watch.interrupted:
             self._records.hand_back(run.id)  # leaves a cancelled job as it is
         elif isinstance(problem, Unavailable):
-            log.error("Job %s: %s%s", run.job, problem, "".join(getattr(problem, "__notes__", [])))
+            log.error("Job %s: %s %s", run.job, problem, "".join(getattr(problem, "__notes__", [])))
             if self._settings.broker_url:  # another machine may fare better
                 self._records.lose(run.id, problem)
             else:
-                self._records.fail(run.job, run.id, problem)
+                self._records.fail(run.id, problem)
         else:
-            self._records.fail(run.job, run.id, problem)
+            self._records.fail(run.id, problem)
 
     def _beat(self) -> None:
-        for job, (run, problem) in list(self.unrecorded.items()):
-            self._records.fail(job, run, problem)
+        for job, problem in list(self.unrecorded.items()):
+            self._records.abandon(job, problem)
             del self.unrecorded[job]
         if watches := dict(self._watches):
             wanted = self._records.beat({run: watch.progress for run, watch in watches.items()})

@@ -6,7 +6,7 @@ from typing import Any
 import psycopg
 from sqlalchemy import event, make_url
 
-from app.errors import Unavailable
+from app.errors import Invalid, Unavailable
 from app.registry.database import Database
 from app.registry.outages import outage
 from app.registry.periodic import Periodic
@@ -36,7 +36,13 @@ class Postgres(Database):
     )
 
     def __init__(self, address: str) -> None:
-        url = make_url(address)
+        try:
+            url = make_url(address)
+        except ValueError:  # its message can quote the password
+            raise Invalid(
+                "invalid_setting",
+                "GIVEORTAKE_DATABASE_URL is malformed. Percent-encode any sign in its password.",
+            ) from None
         super().__init__(
             url.set(drivername="postgresql+psycopg", query=_DEFAULTS | dict(url.query)),
             isolation_level="READ COMMITTED",  # a writer must see what the one before it wrote

@@ -110,7 +110,11 @@ class Registry:
         """A transaction whose changes this process sees as soon as it ends."""
         with self.database.writing() as connection:
             yield connection
-        with suppress(Unavailable):  # the change is made; the mirror catches up later
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """See every change made so far. In an outage, that happens when it is over."""
+        with suppress(Unavailable):
             self._mirror.refresh()
 
     @contextmanager
