@@ -51,9 +51,12 @@ class Remote:
         return job
 
     def train(self, table: Source, options: TrainOptions, progress: Progress) -> Result:
-        path = _path("jobs", self.submit(table, options)["job"])
+        job = self.submit(table, options)["job"]
+        path = _path("jobs", job)
         try:
             return self._follow(path, progress)
+        except Unavailable as lost:
+            raise Unavailable(lost.code, f"{lost.detail} Job {job} may still finish.") from None
         except KeyboardInterrupt:
             with suppress(Problem):
                 self._call("DELETE", path, timeout=5)
