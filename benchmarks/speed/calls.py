@@ -68,7 +68,7 @@ class Call(NamedTuple):
         """Through the standard library's client, which adds the least time of its own."""
         address = urlsplit(self.url)
         with closing(HTTPConnection(address.netloc, timeout=600)) as connection:
-            path = f"{address.path}?{address.query}"
+            path = self.url.partition(address.netloc)[2]
             connection.request("POST", path, self.body.content, self.headers)
             reply = connection.getresponse()
             content = reply.read()
@@ -85,5 +85,8 @@ class Call(NamedTuple):
 
 def call(url: str, operation: str, body: Body, **options: str) -> Call:
     """A request to giveortake. Predictions come back in the format that was sent."""
+    if body.media_type == JSON:  # the options join the table's object
+        content = b"%b,%b" % (orjson.dumps(options)[:-1], memoryview(body.content)[1:])
+        return Call(f"{url}/{operation}", Body(content))
     accept = body.media_type if operation == "predict" else JSON
     return Call(f"{url}/{operation}?{urlencode(options)}", body, accept)

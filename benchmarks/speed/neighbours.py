@@ -51,8 +51,8 @@ def _fitting(stage: Stage, url: str) -> Iterator[None]:
     while httpx.get(job).json()["status"] == "queued":
         time.sleep(0.1)
     yield
-    if httpx.get(job).json()["status"] != "running":
-        raise RuntimeError("The fit did not outlast the measurement.")
+    if (state := httpx.get(job).json())["status"] != "running":
+        raise RuntimeError(f"The fit ended too soon: {state['status']}, {state['error']}")
     httpx.delete(job).raise_for_status()
 
 

@@ -1,11 +1,14 @@
 """The servers under test, and the models that they hold."""
 
+import math
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
+import psutil
 
 from benchmarks.speed import tables
 from benchmarks.speed.calls import Body, Call, as_parquet, call
@@ -17,6 +20,18 @@ Report = Iterator[list[object]]  # a table's header, then its rows
 
 def verdict(goal: object, met: bool) -> str:
     return f"{goal}: {'met' if met else '**missed**'}"
+
+
+def settle(server: Server) -> None:
+    """Wait until its processes are idle: helpers finish their imports after it is ready."""
+    root = psutil.Process(server.process.pid)
+    before = -math.inf
+    for _ in range(200):
+        now = sum(sum(each.cpu_times()[:2]) for each in [root, *root.children(recursive=True)])
+        if now - before < 0.03:
+            return
+        before = now
+        time.sleep(0.3)
 
 
 @dataclass
@@ -31,8 +46,11 @@ class Stage:
     def models_dir(self) -> Path:
         return self.folder / "models"
 
-    def service(self, workers: int = 1) -> AbstractContextManager[Server]:
-        return serving(self.models_dir, workers=workers)
+    @contextmanager
+    def service(self, workers: int = 1) -> Iterator[Server]:
+        with serving(self.models_dir, workers=workers) as server:
+            settle(server)
+            yield server
 
     def options(self, url: str, operation: str, table: str, method: str) -> dict[str, str]:
         """Those of an operation with a method. A model that it needs is trained on first use."""

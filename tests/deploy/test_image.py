@@ -38,7 +38,10 @@ class Image:
         run(*self.buildah, "commit", "--rm", container, "base")
 
     def container(self, image="giveortake"):
-        return run(*self.buildah, "from", "--pull-never", image).strip()
+        name = run(*self.buildah, "from", "--pull-never", image).strip()
+        # buildah would lay the image's own volumes over the folders that a test mounts.
+        run(*self.buildah, "config", "--volume=-", name)
+        return name
 
     def runner(self, container, *flags):
         return [*self.buildah, "run", "--isolation=chroot", *flags, container, "--"]

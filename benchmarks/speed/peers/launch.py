@@ -27,7 +27,7 @@ def fit(environment: Path, folder: Path) -> None:
 
 
 def start(peer: str, environment: Path, models: Path) -> AbstractContextManager[Server]:
-    """One worker, one native thread and no access log, as giveortake has."""
+    """One worker and one native thread. No access log, though giveortake writes its own."""
     port = free_port()
     env = {"PYTHONPATH": str(PROJECT), "OMP_NUM_THREADS": "1"}
     if peer == PLAIN:

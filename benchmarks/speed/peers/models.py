@@ -50,7 +50,7 @@ class Mapie:
     def __init__(self, table: pd.DataFrame, target: pd.Series) -> None:
         self.encode = Encoder(table)
         x, held_x, y, held_y = train_test_split(self.encode(table), target, random_state=0)
-        learner = LGBMRegressor(objective="quantile", alpha=0.5, verbose=-1)
+        learner = LGBMRegressor(objective="quantile", alpha=0.5, n_jobs=1, verbose=-1)
         self.fit = ConformalizedQuantileRegressor(learner, confidence_level=LEVEL)
         self.fit.fit(x, y).conformalize(held_x, held_y)
 
