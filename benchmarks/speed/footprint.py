@@ -12,11 +12,10 @@ from benchmarks.harness import median_seconds
 from benchmarks.memory import Peaks, family_mb, resident_mb
 from benchmarks.speed.calls import INTERFACES, Body, as_rows
 from benchmarks.speed.peers import launch
-from benchmarks.speed.stage import Report, Stage, verdict
-from tests.servers import Server
+from benchmarks.speed.stage import Report, Stage, settle, verdict
+from tests.servers import Server, serving
 
 STARTS = 3
-SETTLING_SECONDS = 5  # helper processes finish their imports after the service is ready
 MOST_START_RATIO, MOST_IDLE_MB = 0.75, 300
 
 SMALL, LARGE = 10_000, 100_000
@@ -43,15 +42,15 @@ def start(stage: Stage) -> Report:
         for peer in launch.PEERS
     }
     plain_seconds = peers[launch.PLAIN][0]
-    seconds, serving, total = _start_costs(stage.service)
+    seconds, own, total = _start_costs(partial(serving, stage.models_dir))
     ratio = seconds / plain_seconds
     goals = (
         verdict(MOST_START_RATIO, ratio <= MOST_START_RATIO),
-        verdict(f"{MOST_IDLE_MB} MB", serving < MOST_IDLE_MB),
+        verdict(f"{MOST_IDLE_MB} MB", own < MOST_IDLE_MB),
     )
-    yield ["giveortake", seconds, ratio, serving, total, "; ".join(goals)]
-    for peer, (seconds, serving, total) in peers.items():
-        yield [peer, seconds, seconds / plain_seconds, serving, total, ""]
+    yield ["giveortake", seconds, ratio, own, total, "; ".join(goals)]
+    for peer, (seconds, own, total) in peers.items():
+        yield [peer, seconds, seconds / plain_seconds, own, total, ""]
 
 
 def _start_costs(
@@ -63,7 +62,7 @@ def _start_costs(
         with launcher() as server:
             times.append(time.perf_counter() - begun)
             if turn == STARTS:
-                time.sleep(SETTLING_SECONDS)
+                settle(server)
                 memory = resident_mb(server.process.pid), family_mb(server.process.pid)
     return statistics.median(times), *memory
 
@@ -79,17 +78,17 @@ def growth(stage: Stage) -> Report:
 
 def _grow(stage: Stage, operation: str, method: str, shape: str, interface: str) -> list[object]:
     rows = stage.rows(operation, shape, LARGE)
-    few, small, large = (INTERFACES[interface](rows.head(count)) for count in (500, SMALL, LARGE))
+    bodies = [INTERFACES[interface](rows.head(count)) for count in (500, SMALL, LARGE)]
     # A new service each time: memory that earlier work left with the allocator would hide a peak.
     with stage.service() as server:
-        call = stage.call(server.url, operation, shape, method, few)
-        call.send()
+        few, small, large = (stage.call(server.url, operation, shape, method, b) for b in bodies)
+        few.send()
         _start_answering_process(stage, server.url)
         peaks = Peaks(server.process.pid)
-        before, after = (median_seconds(call._replace(body=body).send) for body in (small, large))
+        before, after = median_seconds(small.send), median_seconds(large.send)
         peak = max(peaks.above_idle_mb().values())
     encoded_bytes = 8 * rows.height * rows.width
-    bound = MEMORY_FACTOR * max(len(large.content), encoded_bytes) / 1e6 + MEMORY_SLACK_MB
+    bound = MEMORY_FACTOR * max(len(large.body.content), encoded_bytes) / 1e6 + MEMORY_SLACK_MB
     ratio = after / before
     goals = verdict("time", ratio <= MOST_TIME_RATIO), verdict("memory", peak <= bound)
     return [before, after, ratio, peak, bound, "; ".join(goals)]
