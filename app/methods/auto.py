@@ -57,13 +57,14 @@ def _stack(views: Views, panels: list[State]) -> tuple[State, list[State]]:
 
     def restored(k: int) -> Floats:
         view, opinions = heard[k]
-        offsets, noise = blended(shapes[k], blend, signals[k]), view.scored.weight**-0.5
-        worked = place(offsets, noise, opinions.means, opinions.wobbles, weights, rows)[0]
+        offsets = blended(shapes[k], blend, signals[k])
+        worked = place(offsets, opinions.means, opinions.wobbles, weights, rows)[0]
         return Frame(view.frame).restore(view.scored.x, worked)
 
-    outcomes = np.concatenate([sample.y[view.test] for view in folds])
+    scored = np.concatenate([view.test for view in folds])
     piles = _piles(sample.y)
-    tilt = _tilt(np.concatenate([restored(k) for k in range(len(folds))]), outcomes, piles)
+    knots = np.concatenate([restored(k) for k in range(len(folds))])
+    tilt = _tilt(knots, sample.y[scored], sample.weight[scored], piles)
     shared = {"weights": weights, "floor": floor, "blend": blend, "tilt": tilt}
     return shared | {"piles": piles, "independent_rows": rows}, models
 
@@ -92,15 +93,18 @@ def _piles(y: Floats) -> Floats:
     return np.where(np.isnan(ends) | learned.whole, [-np.inf, np.inf], ends)
 
 
-def _tilt(restored: Floats, outcomes: Floats, piles: Floats) -> Floats:
+def _tilt(restored: Floats, outcomes: Floats, weight: Floats, piles: Floats) -> Floats:
     """How far to move the centre, so that held-out means are closest and add up to the outcomes."""
+    ones = np.ones(len(restored))
     centre, by_lopsidedness, by_width = (
-        summarise(restored, np.zeros(len(restored)), tilt, piles)[0]
-        for tilt in np.array([[0.0, 0], [1, 0], [0, 1]])
+        summarise(restored, ones, ones, tilt, piles)[0] for tilt in np.eye(3, 2, k=-1)
     )
     errors, lopsided, width = outcomes - centre, by_lopsidedness - centre, by_width - centre
     if not width.all():
         return np.zeros(2)
+    weight = weight / weight.mean()
     leaning = lopsided / width
-    share = np.clip((leaning @ (errors / width) + 0.05) / (leaning @ leaning + 0.1), 0, 1)
-    return np.array([share, (errors - share * lopsided).sum() / width.sum()])
+    # Least squares in units of each row's width, drawn toward one half.
+    share = (weight @ (leaning * errors / width) + 0.05) / (weight @ leaning**2 + 0.1)
+    share = np.clip(share, 0, 1)
+    return np.array([share, weight @ (errors - share * lopsided) / (weight @ width)])

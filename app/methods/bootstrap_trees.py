@@ -23,6 +23,8 @@ BOOSTING = {"learning_rate": 0.2}
 BOOSTING_ROUNDS = 60
 FOREST_TREES = 10  # per refit
 MEAN_FOREST_TREES = 60
+FEWEST_BAGGED = 30  # rows; a bag drawn from fewer may be empty
+FEWEST_TRIED = 3  # inputs per split: a node that draws only idle ones stops growing
 MOST_LEAVES = 1_000_000  # in all the refits of a forest
 LEAST_NOISE_SHARE = 0.25  # of the out-of-bag residuals' variance
 
@@ -33,7 +35,8 @@ class Learner(NamedTuple):
     mean_rounds: int  # of the fit on all rows
 
     def grow(self, rows: Rows, rounds: int, seed: int) -> list[Tree]:
-        booster = boosting.start(rows, self.settings, seed)
+        unbagged = {"bagging_fraction": 1.0} if len(rows.target) < FEWEST_BAGGED else {}
+        booster = boosting.start(rows, self.settings | unbagged, seed)
         boosting.advance(booster, rounds)
         trees = boosting.trees_of(booster)
         if self.settings.get("boosting") == "rf":
@@ -53,7 +56,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     views = Views.of(sample, may_bend=False)
     pilot = boosting.boost_means(views, BOOSTING_ROUNDS, **BOOSTING)
     if options.learner == "forest":
-        learner = Learner(_forest(len(sample.y), resamples), FOREST_TREES, MEAN_FOREST_TREES)
+        learner = Learner(_forest(*sample.x.shape, resamples), FOREST_TREES, MEAN_FOREST_TREES)
     else:
         settings = boosting.mean_settings(len(sample.y)) | BOOSTING
         learner = Learner(settings, pilot.rounds, pilot.rounds)
@@ -73,14 +76,14 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     )
 
 
-def _forest(rows: int, resamples: int) -> dict[str, Any]:
+def _forest(rows: int, inputs: int, resamples: int) -> dict[str, Any]:
     return {
         "objective": "l2",
         "boosting": "rf",
-        "bagging_fraction": 0.632 if rows >= 50 else 1.0,  # a bag of a tiny resample may be empty
+        "bagging_fraction": 0.632,
         "bagging_freq": 1,
         "feature_fraction": 0.999,  # LightGBM refuses a forest that samples neither
-        "feature_fraction_bynode": 0.5,
+        "feature_fraction_bynode": float(np.clip(FEWEST_TRIED / inputs, 0.5, 1)),
         "num_leaves": int(np.clip(min(rows, MOST_LEAVES // (resamples * FOREST_TREES)), 2, 200)),
         "min_data_in_leaf": int(np.clip(rows // 100, 1, 3)),
     }

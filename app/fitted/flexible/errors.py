@@ -16,7 +16,7 @@ IDLE_VOICE = 0.2  # the learners' say in the discord, besides their weights
 
 
 def signals_of(opinions: Opinions, z: Floats, weights: Floats, floor: float) -> Floats:
-    """All that may tell of a row's error, but its scale. `floor` is a spread too small to matter."""
+    """All that tells of a row's error, but its scale. `floor` is a spread too small to matter."""
     return _signals(opinions.means, opinions.quantiles, opinions.crowding, z, weights, floor)
 
 

@@ -33,14 +33,11 @@ class Stack:
         signals = signals_of(opinions, z, self.weights, self.floor)
         offsets = blended(error_shapes(self.errors, opinions, signals), self.blend, signals)
         worked, unsure = place(
-            offsets,
-            frame.noise(weight),
-            opinions.means,
-            opinions.wobbles,
-            self.weights,
-            self.independent_rows,
+            offsets, opinions.means, opinions.wobbles, self.weights, self.independent_rows
         )
-        mean, error, knots = summarise(frame.restore(x, worked), unsure, self.tilt, self.piles)
+        mean, error, knots = summarise(
+            frame.restore(x, worked), unsure, frame.noise(weight), self.tilt, self.piles
+        )
         return frame.estimate(x, mean, error, knots, SCORES)
 
 
@@ -59,7 +56,7 @@ def blended(shapes: Floats, blend: Floats, signals: Floats) -> Floats:
 
 @kernel()
 def place(
-    offsets: Floats, noise: Floats, means: Floats, wobbles: Floats, weights: Floats, rows: int
+    offsets: Floats, means: Floats, wobbles: Floats, weights: Floats, rows: int
 ) -> tuple[Floats, Floats]:
     """Each row's knots and then its centre; the centre's standard error over the knots' spread."""
     worked, shares = np.empty((len(offsets), KNOTS + 1)), np.empty(len(offsets))
@@ -72,29 +69,34 @@ def place(
         wobble = weights[-2] ** 2 * wobbles[i, 0] + weights[-1] ** 2 * wobbles[i, 1]
         shrink = np.sqrt(max(1 - wobble / variance, LEAST_SHRINK**2))
         for k in range(KNOTS):
-            worked[i, k] = centre + offsets[i, k] * shrink * noise[i]
+            worked[i, k] = centre + offsets[i, k] * shrink
         unsure = NETWORK_SHARE * wobbles[i, 1] + SAMPLING_TERMS * variance / rows
         for j in range(len(weights)):
             unsure += (DISCORD_SHARE * weights[j] + idle) * (means[i, j] - centre) ** 2
-        worked[i, KNOTS], shares[i] = centre, np.sqrt(unsure / variance) / (shrink * noise[i])
+        worked[i, KNOTS], shares[i] = centre, np.sqrt(unsure / variance) / shrink
     return worked, shares
 
 
 @kernel()
 def summarise(
-    restored: Floats, unsure: Floats, tilt: Floats, piles: Floats
+    restored: Floats, unsure: Floats, noise: Floats, tilt: Floats, piles: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The mean, its standard error and the knots, from what `place` gives, in the target's units.
 
-    The mean is the centre, moved by shares of the knots' lopsidedness and of their width.
-    Knots beyond the `piles` stand for outcomes at them.
+    The mean is the centre, moved by shares of the knots' lopsidedness and of their width. Knots
+    beyond the `piles` stand for outcomes at them.
     """
     mean, error = np.empty(len(restored)), np.empty(len(restored))
+    knots = np.empty((len(restored), KNOTS))
     for i in range(len(restored)):
-        row, lopsided, squares = restored[i], 0.0, 0.0
+        row, centre, lopsided, squares = restored[i], restored[i, KNOTS], 0.0, 0.0
+        # A row's weight scales its noise, but not the part of its spread that is the mean's error.
+        stretch = np.sqrt(noise[i] ** 2 + min(unsure[i], 0.5) ** 2 * (1 - noise[i] ** 2))
         for k in range(KNOTS):
-            lopsided += KNOT_MASSES[k] * (min(max(row[k], piles[0]), piles[1]) - row[KNOTS])
-            squares += KNOT_MASSES[k] * (row[k] - row[KNOTS]) ** 2
-        mean[i] = row[KNOTS] + tilt[0] * lopsided + tilt[1] * abs(row[KNOTS - 2] - row[1])
+            away = min(max(row[k], piles[0]), piles[1]) - centre
+            lopsided += KNOT_MASSES[k] * away
+            squares += KNOT_MASSES[k] * away**2
+            knots[i, k] = centre + (row[k] - centre) * stretch
+        mean[i] = centre + tilt[0] * lopsided + tilt[1] * abs(row[KNOTS - 2] - row[1])
         error[i] = unsure[i] * np.sqrt(squares)
-    return mean, error, restored[:, :KNOTS].copy()
+    return mean, error, knots

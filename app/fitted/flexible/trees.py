@@ -102,7 +102,7 @@ def _walk(links: Ints, numbers: Floats, layout: Ints, width: int, z: Floats) -> 
 def _descend(
     links: Ints, numbers: Floats, depth: int, block: Floats, nodes: Ints, rows: int
 ) -> None:
-    """Move `nodes` to the leaves of one tree. Unsigned indices spare the test for a negative one."""
+    """Move `nodes` to the leaves of one tree. Unsigned indices need no test of their sign."""
     first_column = block[links[0] * BLOCK_ROWS :]
     for i in range(rows):
         nodes[i] = links[1] + (first_column[i] > numbers[0])

@@ -16,7 +16,8 @@ TREND_ROWS = 20_000
 
 def spread_of(values: Floats) -> float:
     """The standard deviation, or 1 where there is none to divide by."""
-    return float(values.std()) if len(values) and values.min() < values.max() else 1.0
+    reach = float(np.ptp(values)) if len(values) else 0.0  # squares of tiny values would vanish
+    return reach * float((values / reach).std()) if reach else 1.0
 
 
 def number_scale(values: Floats) -> tuple[Floats, Floats]:
@@ -63,7 +64,7 @@ def target_scale(y: Floats, smoothed: Floats, may_bend: bool) -> State:
     standard = (y - y.mean()) / spread_of(y)
     skew = float(np.mean(standard**3))
     if not may_bend or abs(skew) <= SKEWED or y.min() == y.max():
-        unit = float(y.std()) if y.min() < y.max() else 1e-30
+        unit = spread_of(y) if y.min() < y.max() else 1e-30
         origin = float(np.clip(y.mean(), y.min(), y.max()))
         return {"powered": False, "origin": origin, "unit": unit, "centre": 0.0, "spread": 1.0}
     end = float(smoothed.min() if skew > 0 else smoothed.max())

@@ -114,7 +114,7 @@ class Views:
     def _target_spread(self) -> float:
         rows = self.whole.fitted(slice(MOST_SCORED))
         flat = Frame(self.whole.frame | {"trend": {}})
-        return float(flat.restore(rows.x, rows.target[:, None]).std())
+        return scales.spread_of(flat.restore(rows.x, rows.target[:, None]))
 
 
 class _Viewer:
@@ -188,7 +188,7 @@ class _Viewer:
             "voids": np.array(voids),
             "spreads": np.array(spreads),
             "effects": np.zeros(len(spreads)),
-            "typical_weight": float(1 / np.mean(1 / sample.weight)),
+            "typical_weight": float(np.median(sample.weight)),
             "trend": {},
         }
         if self.clock is not None:
