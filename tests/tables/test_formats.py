@@ -27,7 +27,7 @@ def lists(content, **options):
         ("a,b\n1,x;y;z\n2,x;y;z\n", [["a", "b"], [1, "x;y;z"], [2, "x;y;z"]]),
         ('a,b\n1,5" pipe\n2,"x\ny"\n', [["a", "b"], [1, '5" pipe'], [2, "x\ny"]]),
         ("a,b\n", [["a", "b"]]),
-        ("a,b\n,-\n1,2\n", [["a", "b"], [1, 2]]),
+        ("a,b\n$,-\n1,2\n", [["a", "b"], [1, 2]]),
         ("Title\n\nSubtitle\na,b\nx,y\n", [["a", "b"], ["x", "y"]]),
         ("Rows,2\nSource,survey\n\na,b\n1,2\n", [["a", "b"], [1, 2]]),
         (",x\nA,foo\n", [["unnamed_1", "x"], ["A", "foo"]]),

@@ -21,6 +21,7 @@ NOTE = re.compile(
     re.IGNORECASE,
 )
 _DIGIT = re.compile(r"\d")
+_DASHES = re.compile(r" *[-=]+ *")
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
 
 
@@ -113,8 +114,10 @@ def _size(row: Row) -> int:
 
 
 def _is_rule(row: Row) -> bool:
-    """Only dashes: a line under the header, or units where there are none."""
-    return all(type(cell) is str and not cell.strip("-= ") for cell in row)
+    """A line of dashes under the header, or units with a dash for each that is absent."""
+    return any(map(_DASHES.fullmatch, map(str, row))) and all(
+        not str(cell).strip("-=$€£%° ") for cell in row
+    )
 
 
 def _is_title(row: Row) -> bool:
