@@ -5,6 +5,8 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -34,8 +36,8 @@ class HeavyPool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._waiting = 0
-        spawning: Any = multiprocessing.get_context("spawn")
-        self._pool = ProcessPool(settings.answer_workers, initializer=_settle_in, context=spawning)
+        self._scheduling = threading.Lock()
+        self._pool = self._new_pool()
 
     async def answer(
         self, case: UseCase, call: Call, accept: str, folder: Path
@@ -56,16 +58,14 @@ class HeavyPool:
             raise Busy("too_many_uploads", "Too many large requests wait. Try again shortly.")
         self._waiting += 1
         try:
-            task = await run_in_threadpool(
-                self._pool.schedule, work, arguments, timeout=MAX_SECONDS
-            )
+            task = await run_in_threadpool(self._schedule, work, arguments)
             return await asyncio.wrap_future(task)
         except TimeoutError:
             raise TooLarge(
                 "answer_too_slow",
                 f"The answer took over {MAX_SECONDS} seconds. Send fewer rows at a time.",
             ) from None
-        except (ProcessExpired, MemoryError):
+        except (ProcessExpired, BrokenProcessPool, MemoryError):
             raise Unavailable(
                 "answer_crashed",
                 "The process that answered this request ended, most likely for want of memory. "
@@ -73,6 +73,17 @@ class HeavyPool:
             ) from None
         finally:
             self._waiting -= 1
+
+    def _schedule(self, work: Callable[..., Result], arguments: Any) -> Future[Result]:
+        with self._scheduling:
+            if not self._pool.active:  # Pebble gives up when a process is killed while idle
+                self.close()
+                self._pool = self._new_pool()
+            return self._pool.schedule(work, arguments, timeout=MAX_SECONDS)
+
+    def _new_pool(self) -> ProcessPool:
+        spawning: Any = multiprocessing.get_context("spawn")
+        return ProcessPool(self._settings.answer_workers, initializer=_settle_in, context=spawning)
 
 
 def read_training(call: Call) -> tuple[TrainOptions, Upload]:

@@ -1,5 +1,6 @@
-"""uvicorn's HTTP protocol, with a bound on headers and a problem for what is not HTTP."""
+"""uvicorn's HTTP protocol, with bounded headers, problem responses and no lost bodies."""
 
+from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from app.api.problems import PROBLEM, render
@@ -12,11 +13,22 @@ class Protocol(HttpToolsProtocol):
     _header_bytes = 0
 
     def data_received(self, data: bytes) -> None:
+        if self.scope is None and b"h2c" in data:
+            self._hand_over().data_received(data)
+            return
         super().data_received(data)
         in_headers = self.scope is not None and "method" not in self.scope
         self._header_bytes = self._header_bytes + len(data) if in_headers else 0
         if self._header_bytes > MAX_HEADER_BYTES and not self.transport.is_closing():
             self.send_400_response("")
+
+    def _hand_over(self) -> H11Protocol:
+        """httptools drops the body of a request that offers HTTP/2, as Java's client does."""
+        self.connections.discard(self)
+        other = H11Protocol(self.config, self.server_state, self.app_state)
+        other.connection_made(self.transport)
+        self.transport.set_protocol(other)
+        return other
 
     def send_400_response(self, msg: str) -> None:
         detail = (

@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import socket
 import sys
 
 import uvicorn
@@ -23,6 +24,7 @@ def serve(host: str, port: int, workers: int) -> None:
             f"Serving on '{host}' with no keys would leave the models open to anyone who can "
             f"reach it. {HOW_TO_OPEN}",
         )
+    _check_port(host, port)
     open_registry(settings).close()  # a fault here is one message, not a traceback from each worker
     # uvicorn drains its requests, then sends the signal again.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -43,3 +45,15 @@ def serve(host: str, port: int, workers: int) -> None:
         )
     finally:
         shutil.rmtree(shared_folder(), ignore_errors=True)
+
+
+def _check_port(host: str, port: int) -> None:
+    """uvicorn finds out only after the whole service has started."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise OSError(
+            f"Cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}. "
+            "Stop what holds the port, or choose another with --port or --host."
+        ) from None

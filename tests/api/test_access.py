@@ -1,6 +1,7 @@
 """Every route, with each kind of caller."""
 
 import re
+import socket
 
 import pytest
 from pydantic import ValidationError
@@ -180,6 +181,11 @@ def test_serving_the_network_without_keys_is_refused(monkeypatch, host):
     monkeypatch.setattr("uvicorn.run", lambda *_, **__: pytest.fail("it started"))
     with pytest.raises(PermissionError, match=r"giveortake key.*GIVEORTAKE_AUTH=gateway"):
         serve(host, 8000, 1)
+
+
+def test_a_port_that_is_taken_is_named_before_anything_starts():
+    with socket.create_server((HERE, 0)) as holder, pytest.raises(OSError, match="--port"):
+        serve(HERE, holder.getsockname()[1], 1)
 
 
 @pytest.mark.parametrize(
