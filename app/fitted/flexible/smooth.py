@@ -85,7 +85,7 @@ def _kernel_sums(z: Floats, columns: Ints, gains: Floats, centres: Floats, loads
         for c in range(len(loads)):
             total += loads[c] * _decay(squared[c])[0]
             crowd += 1 / (0.01 + squared[c]) ** 2
-        found[i, 0], found[i, 1] = total, np.log(crowd)
+        found[i, 0], found[i, 1] = total, np.log(crowd / len(loads))
     return found
 
 

@@ -14,6 +14,7 @@ from app.stats.arrays import Floats, State
 
 SCALE_PENALTY = 50.0
 INPUT_SIZE = 0.4  # beside a signal; the smaller a column, the more it is penalised
+LEAST_SIGNAL_SPREAD = 0.4  # a signal that varies less mostly tells the folds apart
 SCALE_STEPS = 12
 TREES = 12  # per fold
 GRID_SHARES = special.ndtr(np.linspace(-2.9, 2.9, 32))
@@ -46,7 +47,7 @@ def _scale(signals: Floats, errors: Floats) -> Floats:
     """A ridge gamma regression of the errors' size, with a log link, by Fisher scoring."""
     sizes = np.abs(errors) + 0.01 * np.abs(errors).mean() + 1e-30
     gains = np.full(signals.shape[1], INPUT_SIZE)
-    gains[:FIRST_LEAN] = 1 / (signals[:, :FIRST_LEAN].std(axis=0) + 1e-6)
+    gains[:FIRST_LEAN] = 1 / np.maximum(signals[:, :FIRST_LEAN].std(axis=0), LEAST_SIGNAL_SPREAD)
     gains[FIRST_LEAN:FIRST_INPUT] = 0
     middle = signals.mean(axis=0)
     design = (signals - middle) * gains

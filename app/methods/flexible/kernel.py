@@ -13,7 +13,7 @@ from app.stats.arrays import Floats, State
 TUNING_ROWS = 500
 TUNING_STEPS = 25
 ROWS_PER_COLUMN = 25  # with fewer, length scales can overfit, so each fold chooses its own
-EXACT_ROWS = 1300
+EXACT_ROWS = 1500
 CENTRES = 500
 MOST_ROWS = 20_000
 CHUNK_ROWS = 2000
@@ -31,10 +31,11 @@ def fit_kernels(views: Views) -> list[State]:
     plenty = views.sample.units.max() >= ROWS_PER_COLUMN * rows.z.shape[1]
     shared = _tune(rows) if plenty and not views.sample.rolling else None
 
+    exact = len(views.whole.train) <= EXACT_ROWS  # alike in all views, as calibration assumes
+
     def fit(view: View) -> State:
-        return _solve(
-            view.fitted(slice(MOST_ROWS)), shared or _tune(view.fitted(slice(TUNING_ROWS)))
-        )
+        shape = shared or _tune(view.fitted(slice(TUNING_ROWS)))
+        return _solve(view.fitted(slice(MOST_ROWS)), shape, exact)
 
     return views.map(fit, views.all)
 
@@ -85,11 +86,10 @@ def evidence(logs: Floats, rows: Rows, prior: Floats) -> tuple[float, Floats]:
     return loss / count, (np.append(by_gain, by_noise) + away / PRIOR_SPREAD) / count
 
 
-def _solve(rows: Rows, shape: Shape) -> State:
+def _solve(rows: Rows, shape: Shape, exact: bool) -> State:
     """Exact on a short table; on a long one, all rows are fitted through some centres (Nyström)."""
     columns = np.flatnonzero(shape.gains >= FAINTEST * shape.gains.max())
     points = rows.z[:, columns] * shape.gains[columns]
-    exact = len(points) <= EXACT_ROWS
     centres = points if exact else np.unique(points[:CENTRES], axis=0)
     system = _gram(centres, centres)
     if exact:
