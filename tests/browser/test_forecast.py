@@ -73,6 +73,9 @@ def test_rounding_keeps_the_digits_that_matter(visitor):
         "range(2e40, 3.5e40)": "2.00e+40 to 3.50e+40",
         "range(0, 7)": "0 to 7",
         "range(2.5, 2.5)": "2.50 to 2.50",
+        "cell(2024)": "2024",
+        "cell(1712345678901)": "1712345678901",
+        "cell(0.1 + 0.2)": "0.3",
         "share(0.99996)": "over 99.9%",
         "percent(0.55)": "55%",
     }

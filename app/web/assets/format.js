@@ -47,8 +47,13 @@ export function range(low, high, scale = high - low) {
 export const scaleOf = (...rows) =>
   Math.min(...rows.map((row) => row.pi_upper - row.pi_lower || Math.abs(row.pi_upper) || 1));
 
-/** A value from a user's table, unrounded and without marks, so that a year stays a year. */
-export const cell = (value) => String(value ?? UNDEFINED);
+/** Six digits or two decimals, whichever keeps more. */
+export const shortened = (value) =>
+  Number(Math.abs(value) < 1e4 ? value.toPrecision(6) : value.toFixed(2));
+
+/** A value from a user's table, without thousands marks, so that a year stays a year. */
+export const cell = (value) =>
+  String(typeof value === "number" ? shortened(value) : (value ?? UNDEFINED));
 
 export const moment = (iso) =>
   new Date(iso).toLocaleString(LANGUAGE, { dateStyle: "medium", timeStyle: "short" });

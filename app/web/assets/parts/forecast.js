@@ -9,7 +9,7 @@ export class Forecast {
   #line = new IntervalLine();
   #headline = h("div.headline", { role: "status" });
   #sentences = h("dl.sentences");
-  element = h("div.stack", { hidden: true }, this.#headline, this.#line.element, this.#sentences);
+  element = h("div.stack");
 
   constructor(target) {
     this.#target = target;
@@ -45,7 +45,15 @@ export class Forecast {
       sentence("mean", `Mean: ${mean}`, "The average outcome of many rows like this one."),
       chances(row),
     );
-    this.element.hidden = false;
+    if (!this.#headline.isConnected) {
+      fill(this.element, this.#headline, this.#line.element, this.#sentences);
+    }
+  }
+
+  /** The last answer was for other values, so it must not stay in view. */
+  withdraw() {
+    fill(this.element, h("p.hint", "There is no forecast until the error is put right."));
+    this.element.ariaBusy = null;
   }
 }
 

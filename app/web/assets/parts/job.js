@@ -20,7 +20,7 @@ export async function runJob(request, place) {
       const job = await json("GET", path);
       if (job.status === "failed") throw new Problem(job.error);
       if (!(job.status in STATUSES)) return job.result;
-      bar.value = job.progress;
+      if (job.progress > 0) bar.value = job.progress; // until then it only shows activity
       status.textContent = cancelling ? "Cancelling…" : STATUSES[job.status];
       if (cancelling) await send("DELETE", path);
       await pause(POLL_MS);

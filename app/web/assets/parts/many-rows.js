@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { button, fill, h, panel, save, table } from "../dom.js";
 import { EXAMPLES, fitsExample } from "../example.js";
 import { Feedback, warningNotes } from "../feedback.js";
-import { cell, counted, figure, percent, range, reference, scaleOf, stem } from "../format.js";
+import { counted, figure, percent, range, reference, scaleOf, stem } from "../format.js";
 import { TableSource } from "./table-source.js";
 
 const ROWS_SHOWN = 8;
@@ -50,7 +50,7 @@ function preview({ level, predictions, warnings }, card) {
     ),
     warningNotes(warnings),
     table("First predictions", shown, [
-      identified ? [id, ({ row }) => cell(row[id])] : ["Row (from 0)", ({ number }) => number],
+      identified ? [id, ({ row }) => row[id]] : ["Row (from 0)", ({ number }) => number],
       ["Mean", ({ row }) => figure(row.mean, scale), "number"],
       ["Prediction interval", ({ row }) => range(row.pi_lower, row.pi_upper, scale), "number"],
       ["Confidence interval", ({ row }) => range(row.ci_lower, row.ci_upper, scale), "number"],

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { field, select, textInput, typedNumber } from "../fields.js";
-import { cell } from "../format.js";
+import { cell, shortened } from "../format.js";
 
 const MOST_LABELS_LISTED = 500;
 const UNKNOWN = "Unknown";
@@ -28,7 +28,7 @@ function neededColumns({ features, target, options: { prediction, weight, by } }
     {
       name: prediction,
       type: "number",
-      typical: Number(target.mean.toPrecision(3)),
+      typical: shortened(target.mean),
       hint: "Your own model's prediction.",
     },
     { name: weight, type: "number", typical: 1, hint: "The row's weight." },
@@ -37,14 +37,14 @@ function neededColumns({ features, target, options: { prediction, weight, by } }
   return [...features, ...others.filter(({ name }) => name && !isFeature(name))];
 }
 
-function controlFor({ type, categories, typical }) {
+function controlFor({ type, categories, typical, min, max }) {
   if (categories?.length <= MOST_LABELS_LISTED) {
     return select([...categories, ["", `(${UNKNOWN})`]], typical);
   }
   if (type === "datetime" && /^\d{4}-\d\d-\d\d$/.test(typical)) {
     return h("input", { type: "date", value: typical });
   }
-  // A median of two values can end in digits that are only rounding.
-  const value = typeof typical === "number" ? Number(typical.toPrecision(15)) : typical;
-  return textInput({ value, placeholder: UNKNOWN });
+  // Rounding must not take the typical row outside the training range.
+  const short = type === "number" ? shortened(typical) : typical;
+  return textInput({ value: short < min || short > max ? typical : short, placeholder: UNKNOWN });
 }

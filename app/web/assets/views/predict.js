@@ -35,10 +35,11 @@ function build({ card }) {
     feedback.warn(reply.warnings);
   }
 
-  // The last answer is for other values, so it must not stay in view.
-  function fail(facts) {
-    forecast.element.hidden = true;
-    feedback.error(facts);
+  function fail({ detail, option, column, value }) {
+    forecast.withdraw();
+    // The service's advice about a stray cell is meant for a file.
+    const stray = `“${value}” cannot be read. Correct it, or leave it blank.`;
+    feedback.error({ option, column, detail: value === undefined ? detail : stray });
   }
 
   function askSoon() {
