@@ -119,8 +119,8 @@ class Jobs:
         return self._records.counts()
 
     def tidy(self) -> None:
-        self._registry.files.sweep()
         self._records.prune()
+        self._registry.files.sweep()
 
     def close(self) -> None:
         """Unfinished jobs stay queued, for another process or the next start."""

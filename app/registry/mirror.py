@@ -75,11 +75,12 @@ class Mirror:
         """Take in the changes made since the last time."""
         rows = connection.execute(_CHANGES, {"since": self._seen}).all()
         changed: dict[str, dict[str, Entry]] = {row.name: {} for row in rows}
-        for name, _, version, key, checksum, alias in rows:
+        for row in rows:
+            name, version = row.name, row.version
             if version is not None:
                 # The rows are in order, so the bare name ends up with the newest version.
-                references = name, f"{name}@{version}", f"{name}@{alias or version}"
-                entry = Entry(name, version, File(key, checksum))
+                references = name, f"{name}@{version}", f"{name}@{row.alias or version}"
+                entry = Entry(name, version, File(row.file, row.checksum))
                 changed[name] |= dict.fromkeys(references, entry)
         latest = max((row.changed for row in rows), default=0)
         with self._lock:

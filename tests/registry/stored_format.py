@@ -34,7 +34,9 @@ ROWS = b"area,bedrooms,age,town\n120,3,20,Boone\n900,3,20,Boone\n120,3,,Boone\n1
 
 def predictions(registry, name):
     options = PredictOptions(model=f"{name}@live", quantiles=[0.5], thresholds=[250_000])
-    columns = predict(registry.load(options.model), read_table(ROWS, "csv", options), options).columns
+    columns = predict(
+        registry.load(options.model), read_table(ROWS, "csv", options), options
+    ).columns
     return {column: values.tolist() for column, values in columns.items()}
 
 

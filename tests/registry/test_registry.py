@@ -170,6 +170,13 @@ def test_only_this_catalogs_old_orphans_are_swept(registry, monkeypatch):
     assert stored(registry, "versions") + stored(registry, "uploads") == kept
 
 
+def test_a_large_file_comes_back_whole(registry, rng, tmp_path):
+    content, path = rng.bytes(12 * 2**20), tmp_path / "large"
+    path.write_bytes(content)
+    registry.store.put("uploads/large", path)
+    assert registry.store.get("uploads/large") == content
+
+
 def test_a_refused_version_leaves_no_file(registry):
     with pytest.raises(KeyError):
         registry.publish("m", {}, draft().state)
