@@ -23,7 +23,6 @@ def create_app(settings: Settings) -> FastAPI:
         routes=[
             route for part in (tables, registry, operations, pages) for route in part.router.routes
         ],
-        middleware=_layers(settings),
         exception_handlers=problems.HANDLERS,
         lifespan=lambda _: open_resources(settings),
         openapi_url=None,  # `pages` serves the document and the docs, with no outside host
@@ -31,6 +30,11 @@ def create_app(settings: Settings) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.settings = settings
+    # Around FastAPI's own layers, not among them, so that the shortcut passes those by too.
+    stack = app.build_middleware_stack()
+    for layer, arguments, keywords in reversed(_layers(settings)):
+        stack = layer(stack, *arguments, **keywords)
+    app.middleware_stack = stack
     return app
 
 

@@ -13,7 +13,7 @@ from app.api.bodies import TINY, Spool
 from app.api.heavy import HeavyPool, read_training
 from app.api.orders import Call, Order, read_order
 from app.jobs import Upload
-from app.registry import Registry
+from app.registry import Registry, Version
 from app.schemas.options import PredictOptions, TrainOptions
 from app.settings import MB, Settings
 
@@ -50,6 +50,7 @@ class Dispatcher:
         self._threads = ThreadPoolExecutor(THREADS, "answer")
         self._heavy = HeavyPool(settings)
         self._paces = Paces()
+        self._this_turn: dict[str, Version | None] = {}
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -70,7 +71,7 @@ class Dispatcher:
         if not isinstance(order.options, PredictOptions):
             return await self._in_thread(self._work, case, order, accept)
         kind = order.options.model, call.media, accept
-        if self._paces.is_quick(kind, size) and (loaded := self._registry.loaded(kind[0])):
+        if self._paces.is_quick(kind, size) and (loaded := self._loaded(kind[0])):
             started = perf_counter()
             summary, pieces = predict_with(loaded, order, accept)
             body = b"".join(pieces)
@@ -82,6 +83,13 @@ class Dispatcher:
         if isinstance(call.body, Path):
             return await self._heavy.read_training(call)
         return await self._in_thread(read_training, call)
+
+    def _loaded(self, reference: str) -> Version | None:
+        """One look at the catalog serves a turn of the loop, whose requests all came before it."""
+        if reference not in self._this_turn:
+            self._this_turn[reference] = self._registry.loaded(reference)
+            asyncio.get_running_loop().call_soon(self._this_turn.pop, reference)
+        return self._this_turn[reference]
 
     def _in_thread(self, work: Callable[..., Result], *arguments: Any) -> Awaitable[Result]:
         return asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)

@@ -4,15 +4,15 @@ import itertools
 import logging
 import re
 import secrets
+from collections.abc import Awaitable
 from http import HTTPMethod
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.problems import refusal
+from app.api.problems import apology
 from app.api.resources import Resources
 from app.api.visit import Visit
-from app.errors import Problem
 
 _PLAIN_ID = re.compile(rb"[\w.:=-]{1,128}")
 _METHODS = frozenset(HTTPMethod.__members__)
@@ -36,20 +36,19 @@ class Observer:
             request_id = b"%x" % next(self._ids)
         scope["visit"] = visit = Visit(request_id.decode(), headers)
 
-        async def send_marked(message: Message) -> None:
+        def send_marked(message: Message) -> Awaitable[None]:
             nonlocal status
             if not status:
                 status = message["status"]
                 message["headers"] += ((b"x-request-id", request_id), _NO_SNIFFING)
-            await send(message)
+            return send(message)
 
         try:
             await self._app(scope, receive, send_marked)
         except Exception:
             log.exception("A request failed unexpectedly.", extra={"request_id": visit.id})
             if not status:
-                detail = f"This is a fault of the service. Its log has it under id {visit.id}."
-                await refusal(Problem("internal_error", detail), visit)(scope, receive, send_marked)
+                await apology(visit)(scope, receive, send_marked)
         _record(scope, visit, status, perf_counter() - started)
         return None
 

@@ -68,6 +68,15 @@ def refusal(problem: Problem, visit: Visit) -> Response:
     return response
 
 
+def apology(visit: Visit) -> Response:
+    detail = f"This is a fault of the service. Its log has it under id {visit.id}."
+    return refusal(Problem("internal_error", detail), visit)
+
+
+async def _on_fault(request: Request, error: Exception) -> Response:
+    return apology(visit_of(request))
+
+
 async def _on_problem(request: Request, error: Problem) -> Response:
     return refusal(error, visit_of(request))
 
@@ -95,6 +104,7 @@ async def _on_no_route(request: Request, error: HTTPException) -> Response:
 
 
 HANDLERS: dict[Any, Any] = {
+    Exception: _on_fault,
     Problem: _on_problem,
     RequestValidationError: _on_bad_parameter,
     HTTPException: _on_no_route,

@@ -42,6 +42,15 @@ def test_a_model_is_loaded_in_a_thread_and_then_answers_on_the_loop(client, plac
     assert places == ["thread", "loop", "thread"]
 
 
+def test_a_moved_alias_is_seen_by_the_very_next_prediction(client, places):
+    for _ in range(2):
+        train(client, "api-moved")
+    for version in (1, 2) * 5:
+        client.put("/models/api-moved/aliases/live", json={"version": version})
+        assert client.post("/predict", json=one_row("api-moved@live")).json()["version"] == version
+    assert places[2:] == ["loop"] * 8
+
+
 def test_a_slow_model_stays_off_the_loop(client, places, monkeypatch):
     train(client, "api-slow")
     monkeypatch.setattr(dispatch, "thread_time", iter(range(0, 100, 2)).__next__)

@@ -114,12 +114,14 @@ def test_a_form_without_its_boundary(client, boundary):
     problem(client.post("/inspect", content=FILE + END, headers=headers), 400, "invalid_form")
 
 
-def test_a_fault_of_the_service_is_a_problem_too_and_shows_no_data(client, model, monkeypatch):
+@pytest.mark.parametrize("call", ["POST /predict", "GET /models"])
+def test_a_fault_of_the_service_is_a_problem_that_shows_no_data(client, model, monkeypatch, call):
     def fail(*_):
         raise ValueError("a secret cell")
 
     monkeypatch.setattr(answers, "predict", fail)
-    reply = client.post("/predict", json=one_row(model))
+    monkeypatch.setattr(client.app_state["resources"].registry, "models", fail)
+    reply = client.request(*call.split(), json=one_row(model))
     assert reply.headers["X-Request-ID"] in problem(reply, 500, "internal_error")["detail"]
     assert "secret" not in reply.text
 
