@@ -79,12 +79,14 @@ def test_kill_9_at_random_moments(tmp_path):
                 while True:
                     ledger.change(caller)
     with calling(tmp_path) as caller:
-        cards = [caller.ended(job)["result"] for job in ledger.jobs]
-        for card, seed in zip(cards, ledger.jobs.values(), strict=True):
-            assert caller.numbers(f"later@{card['version']}") == ledger.numbers[seed]
+        for job, seed in ledger.jobs.items():
+            if card := caller.ended(job)["result"]:
+                assert caller.numbers(f"later@{card['version']}") == ledger.numbers[seed]
+            else:  # it was running at three of the kills
+                assert caller.job(job)["error"]["code"] == "worker_lost"
         eventually(lambda: 'giveortake_jobs{status="running"} 0' in caller.get("/metrics").text)
         ledger.check(caller)
-    assert ledger.deleted and ledger.jobs
+        assert ledger.deleted and caller.versions("later")
 
 
 def test_a_fit_ends_with_its_killed_server_and_runs_again_after_a_restart(tmp_path):
