@@ -56,7 +56,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     views = Views.of(sample, may_bend=False)
     pilot = boosting.boost_means(views, BOOSTING_ROUNDS, **BOOSTING)
     if options.learner == "forest":
-        learner = Learner(_forest(*sample.x.shape, resamples), FOREST_TREES, MEAN_FOREST_TREES)
+        learner = Learner(_forest(sample, resamples), FOREST_TREES, MEAN_FOREST_TREES)
     else:
         settings = boosting.mean_settings(len(sample.y)) | BOOSTING
         learner = Learner(settings, pilot.rounds, pilot.rounds)
@@ -76,7 +76,8 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     )
 
 
-def _forest(rows: int, inputs: int, resamples: int) -> dict[str, Any]:
+def _forest(sample: Sample, resamples: int) -> dict[str, Any]:
+    rows, inputs = sample.x.shape
     return {
         "objective": "l2",
         "boosting": "rf",
@@ -122,7 +123,7 @@ def _residuals(rows: Rows, said: Floats) -> Floats:
     """Errors of the mean out-of-bag refit, less the variance that the refits will add back."""
     absent = ~np.isnan(said).all(axis=0)
     if not absent.any():
-        return rows.target - rows.target.mean()
+        return np.asarray(rows.target - rows.target.mean())
     said, weight = said[:, absent], rows.weight[absent]
     errors = (rows.target[absent] - np.nanmean(said, axis=0)) * np.sqrt(weight)
     explained = np.mean(np.nanvar(said, axis=0) * weight) / (np.mean(errors**2) + 1e-300)

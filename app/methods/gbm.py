@@ -17,7 +17,8 @@ CALIBRATED_SHARES = (0.05, 0.5, 0.95)
 MEAN_ROUNDS = 300
 QUANTILE_ROUNDS = 100
 LEAST_SPREAD = 0.02  # of the mean error: calibration could not stretch a row that has none
-FOLD_SPREAD_TO_ERROR = 2.0  # leaving out a fifth of the rows moves a mean by half its error
+# Leaving out a fifth of the rows moves a mean by half its error, and by more at those very rows.
+FOLD_SPREAD_TO_ERROR = 1.7
 
 
 def fit(sample: Sample, options: TrainOptions) -> Fit:
