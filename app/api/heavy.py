@@ -19,6 +19,7 @@ from app.api.answers import Summary, UseCase
 from app.api.bodies import MAX_IN_MEMORY, append
 from app.api.orders import Call, read_order
 from app.errors import Busy, TooLarge, Unavailable
+from app.fitted.warmup import compile_kernels
 from app.jobs import Upload
 from app.registry import Registry, open_registry
 from app.schemas.options import TrainOptions
@@ -115,6 +116,7 @@ def _settle_in() -> None:
     os.nice(5)  # small predictions go first
     threadpool_limits(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    compile_kernels()
 
 
 def _end_with_parent() -> None:
