@@ -6,11 +6,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 
-from app.api.dispatch import THREAD_BYTES
 from app.schemas.methods import METHODS
 from benchmarks.harness import median_seconds
 from benchmarks.memory import Peaks, family_mb, resident_mb
-from benchmarks.speed.calls import INTERFACES, Body, as_rows
+from benchmarks.speed.calls import INTERFACES
 from benchmarks.speed.peers import launch
 from benchmarks.speed.stage import Report, Stage, settle, verdict
 from tests.servers import Server, serving
@@ -80,10 +79,9 @@ def _grow(stage: Stage, operation: str, method: str, shape: str, interface: str)
     rows = stage.rows(operation, shape, LARGE)
     bodies = [INTERFACES[interface](rows.head(count)) for count in (500, SMALL, LARGE)]
     # A new service each time: memory that earlier work left with the allocator would hide a peak.
-    with stage.service() as server:
+    with stage.service(warm=True) as server:
         few, small, large = (stage.call(server.url, operation, shape, method, b) for b in bodies)
         few.send()
-        _start_answering_process(stage, server.url)
         peaks = Peaks(server.process.pid)
         before, after = median_seconds(small.send), median_seconds(large.send)
         peak = max(peaks.above_idle_mb().values())
@@ -92,9 +90,3 @@ def _grow(stage: Stage, operation: str, method: str, shape: str, interface: str)
     ratio = after / before
     goals = verdict("time", ratio <= MOST_TIME_RATIO), verdict("memory", peak <= bound)
     return [before, after, ratio, peak, bound, "; ".join(goals)]
-
-
-def _start_answering_process(stage: Stage, url: str) -> None:
-    """Large bodies go to a process that the first of them starts. Blanks make one of no cost."""
-    row = as_rows(stage.rows("predict", "narrow", 1))
-    stage.call(url, "predict", "narrow", "ols", Body(row.content.ljust(THREAD_BYTES + 1))).send()

@@ -22,7 +22,7 @@ PEER_MODELS = {"ols": "OLS", "mapie": "MAPIE"}
 def interfaces(stage: Stage) -> Report:
     """Each method through each interface, on the narrow table."""
     yield ["Work", "Rows", "Method", *INTERFACES, "Command line"]
-    with stage.service() as server:
+    with stage.service(warm=True) as server:
         for operation, count in [*PREDICTIONS, ("evaluate", 100_000), SMALL_WORK[-1]]:
             rows = stage.rows(operation, "narrow", count)
             bodies = [encode(rows) for encode in INTERFACES.values()]
@@ -41,7 +41,7 @@ def shapes(stage: Stage) -> Report:
     rivals = list(product(PEERS, PEER_MODELS))
     names = [f"{peer}, {PEER_MODELS[model]}" for peer, model in rivals]
     yield ["Work", "Rows", "Table", *(f"`{method}`" for method in METHODS), *names]
-    with stage.service() as server, stage.peers(*SHAPES) as urls:
+    with stage.service(warm=True) as server, stage.peers(*SHAPES) as urls:
         for (operation, count), shape in product(PREDICTIONS + SMALL_WORK, SHAPES):
             rows = stage.rows(operation, shape, count)
             body = as_rows(rows)

@@ -11,7 +11,7 @@ import polars as pl
 import psutil
 
 from benchmarks.speed import tables
-from benchmarks.speed.calls import Body, Call, as_parquet, call
+from benchmarks.speed.calls import INTERFACES, Body, Call, as_parquet, call
 from benchmarks.speed.peers import launch
 from tests.servers import Server, serving
 
@@ -47,8 +47,13 @@ class Stage:
         return self.folder / "models"
 
     @contextmanager
-    def service(self, workers: int = 1) -> Iterator[Server]:
+    def service(self, workers: int = 1, warm: bool = False) -> Iterator[Server]:
+        """`warm`: it has read every format, and so has started all that it starts on demand."""
         with serving(self.models_dir, workers=workers) as server:
+            if warm:
+                row = self.rows("predict", "narrow", 1)
+                for encode in [*INTERFACES.values()] * 4:
+                    self.call(server.url, "predict", "narrow", "ols", encode(row)).send()
             settle(server)
             yield server
 
