@@ -120,7 +120,8 @@ class Design:
             abs(self.centre[term.input]) / self.scale[term.input] if self._is_slope(term) else 0
             for term in self.terms
         ]
-        return np.clip(np.multiply(lost, 100 * np.spacing(1.0)), RANK_TOLERANCE, 1e-3)
+        rounding: Floats = 100 * np.spacing(1.0) * np.array(lost)
+        return rounding.clip(RANK_TOLERANCE, 1e-3)
 
     def _check_size(self) -> None:
         most = min(MAX_TERMS, MAX_CELLS // len(self.sample.y))

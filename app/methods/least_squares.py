@@ -109,7 +109,7 @@ class Regression:
         # A row that is fitted exactly shows nothing of its noise, so it gets the usual one.
         free = 1 - self.leverage
         errors = np.where(free > 1e-6, self.residuals / np.maximum(free, 1e-6), self.noise)
-        return np.dot(self.to_terms, square_root(self.basis * errors[:, None]))
+        return np.asarray(self.to_terms @ square_root(self.basis * errors[:, None]))
 
 
 def cluster_sums(rows: Floats, errors: Floats, clusters: Ints) -> Floats:

@@ -40,7 +40,7 @@ def _use_temporary_cache() -> None:
     folder = tempfile.mkdtemp(prefix="giveortake-kernels-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ["NUMBA_CACHE_DIR"] = folder
-    numba.config.reload_config()
+    numba.config.reload_config()  # type: ignore[no-untyped-call]
 
 
 def chunks(count: int, size: int = 2048) -> list[slice]:
