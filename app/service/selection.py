@@ -57,7 +57,8 @@ def read_features(
 
     def listed(option: str) -> set[str]:
         names = getattr(options, option) or ()
-        return {table.require(name, f"option '{option}'") for name in names}
+        role = f"option '{option}', which takes one name each time it is given"
+        return {table.require(name, role) for name in names}
 
     chosen, labels = listed("features"), listed("categorical")
     for role in _NEVER_FEATURES:

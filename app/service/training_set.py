@@ -52,7 +52,7 @@ class TrainingSet:
 def read_training_set(table: Table, options: TrainOptions) -> TrainingSet:
     require_rows(table)
     roles = find_roles(table, options)
-    targets = read_targets(table, table.infer(roles["target"], "number"))
+    targets = read_targets(table, _target_column(table, roles["target"]))
     check_possible(targets, options.floor, options.ceiling, options.transform == "log")
     rows = targets.numbers
     features = read_features(table, options, roles, rows)
@@ -81,6 +81,19 @@ def read_training_set(table: Table, options: TrainOptions) -> TrainingSet:
     structure = find_structure(table, roles, ordered, rows, features.values, targets.y, rng)
     unit = float(weight.mean())
     return TrainingSet(roles, targets, features, structure, weight_column, weight / unit, unit, by)
+
+
+def _target_column(table: Table, name: str) -> Column:
+    try:
+        return table.infer(name, "number")
+    except Invalid as problem:
+        if table.type_of(name) == "number" or problem.code != "not_a_number":
+            raise
+        detail = (
+            f"The target must be a column of numbers, and '{name}' holds labels or dates. "
+            "Choose another, or write its values as numbers."
+        )
+        raise Invalid("not_a_number", detail, **problem.facts) from None
 
 
 def _read_weights(table: Table, column: Column, rows: Ints) -> Floats:

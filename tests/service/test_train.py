@@ -98,6 +98,7 @@ def test_a_typo_and_a_leak_are_named(calls, rng):
     [
         ({"x": [], "y": []}, {}, "empty_table"),
         ({"x": [1, 2], "y": [None, None]}, {}, "empty_table"),
+        ({"x": [1, 2, 3], "y": ["a", "b", "a"]}, {}, "not_a_number"),
         ({"x": [1], "y": [1]}, {}, "too_few_rows"),
         ({"x": [1] * 4, "y": [1, 2, 3, 4]}, {}, "no_features"),
         ({"x": [1, 3, 2, 4], "y": [1, 2, 3, 4]}, {"ceiling": 3}, "target_past_limit"),
