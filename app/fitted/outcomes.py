@@ -47,6 +47,7 @@ class Outcomes:
         """
         if y.min() == y.max():
             return y
+        rng = rng.spawn(1)[0]  # a table simulated from the same seed must not share these draws
         if self.whole:
             return y + rng.uniform(-0.5, 0.5, len(y))
         smoothed = y.copy()
@@ -63,7 +64,7 @@ class Outcomes:
         if not self.whole:
             return quantiles
         away = quantiles - mean[:, None]
-        return np.rint(quantiles - INSET * np.minimum(np.maximum(away, -1), 1)) + 0.0
+        return np.asarray(np.rint(quantiles - INSET * np.minimum(np.maximum(away, -1), 1)) + 0.0)
 
     def edge(self, threshold: float) -> float:
         """The smoothed outcome above which a real one exceeds `threshold`."""

@@ -27,17 +27,14 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     shares = CALIBRATED_SHARES if calibrated else (tail, 1 - tail)
     scores = special.ndtri(shares)
     views = Views.of(sample, may_bend=False)
-    boosters = boosting.boost_means(views, MEAN_ROUNDS)
-    if boosters.rounds < MEAN_ROUNDS / 3:  # deep trees soon met the noise: shallow ones may suit
-        shallow = {"max_depth": 2, "min_data_in_leaf": max(min(len(sample.y) // 20, 100), 2)}
-        rival = boosting.boost_means(views, MEAN_ROUNDS, **shallow)
-        boosters = min(boosters, rival, key=lambda found: found.loss)
+    boosters = _boost_means(views)
     means = [pack_sums([trees]) for trees in boosters.trees]
     sample.progress(0.6)
     errors = _held_out_errors(views, means)
     quantiles = _boost_quantiles(views, errors, shares)
     share = _error_share(views, means, errors) / (scores[-1] - scores[0])
     least = LEAST_SPREAD * np.mean([np.abs(rows.target).mean() for rows in errors]) * calibrated
+    frames = views.frames(boosters.shares[-1])
     states = [
         {
             "kind": "boosted",
@@ -48,9 +45,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
             "least": least * scores,
             "error_share": share * abs(frame["unit"]),
         }
-        for frame, mean, offsets in zip(
-            views.frames(boosters.shares[-1]), means, quantiles, strict=True
-        )
+        for frame, mean, offsets in zip(frames, means, quantiles, strict=True)
     ]
     return Fit(
         predictor=states[-1],
@@ -59,6 +54,16 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
         pi_guarantee=None if calibrated else UNCALIBRATED,
         ci_guarantee="Approximate: it reflects how the fit varies between folds, not all its bias.",
     )
+
+
+def _boost_means(views: Views) -> boosting.Boosters:
+    """Where deep trees soon meet the noise, shallow ones are tried too."""
+    deep = boosting.boost_means(views, MEAN_ROUNDS)
+    if deep.rounds >= MEAN_ROUNDS / 3:
+        return deep
+    leaf = int(np.clip(len(views.sample.y) // 20, 2, 100))
+    shallow = boosting.boost_means(views, MEAN_ROUNDS, max_depth=2, min_data_in_leaf=leaf)
+    return min(deep, shallow, key=lambda boosters: boosters.loss)
 
 
 def _held_out_errors(views: Views, means: list[State]) -> list[Rows]:

@@ -96,7 +96,7 @@ def _encode(
 def _restore(
     worked: Floats, centre: float, spread: float, powered: bool, origin: float, unit: float
 ) -> Floats:
-    y = np.empty(worked.shape)
+    y: Floats = np.empty(worked.shape)
     for i in range(len(y)):
         for k in range(y.shape[1]):
             u = centre + spread * worked[i, k]

@@ -16,6 +16,14 @@ PATIENCE = 3  # looks
 WORTHWHILE = 0.999  # a look must bring the loss under this share of the best
 ALL_BINS = 3000  # shared among the columns: on a wide table, searching them takes most of the time
 COLUMNS_PER_TREE = 30
+_ALWAYS = {
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "feature_pre_filter": False,
+    "min_data_in_bin": 1,
+    "verbosity": -1,
+}
 _FIELDS = re.compile(
     r"^(?:split_feature|threshold|left_child|right_child|leaf_value)=(.*)$", re.MULTILINE
 )
@@ -56,23 +64,13 @@ def quantile_settings(rows: int, share: float) -> dict[str, Any]:
 
 def start(rows: Rows, settings: dict[str, Any], seed: int) -> lightgbm.Booster:
     columns = rows.z.shape[1]
-    wide = {
+    settings = {
+        **_ALWAYS,
+        "seed": seed % 2**31,
         "max_bin": int(np.clip(ALL_BINS // columns, 31, 255)),
         "feature_fraction": float(np.clip(COLUMNS_PER_TREE / columns, 0.3, 1)),
+        **settings,
     }
-    settings = (
-        wide
-        | settings
-        | {
-            "seed": seed % 2**31,
-            "num_threads": 1,
-            "deterministic": True,
-            "force_col_wise": True,
-            "feature_pre_filter": False,
-            "min_data_in_bin": 1,
-            "verbosity": -1,
-        }
-    )
     return lightgbm.Booster(settings, _dataset(rows, settings))
 
 

@@ -30,7 +30,7 @@ def fit_ridges(views: Views, bases: list[State]) -> list[State]:
 def _term_sizes(basis: State, count: int) -> Floats:
     sizes = np.ones((2, count))
     sizes[0, basis["inputs"][: basis["lines"]]] = 0  # the encoded twins of the straight lines
-    sizes[:, count - basis["ramps"] :] = [[0], [RAMP_SIZE]]
+    sizes[:, count - basis["ramps"] :] = np.array([[0], [RAMP_SIZE]])
     return sizes
 
 
