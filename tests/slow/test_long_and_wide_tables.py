@@ -88,8 +88,8 @@ def test_widths_follow_the_noise(calls, rng, method):
 
 def test_the_chance_of_any_doctors_visit(calls, rng, public_data):
     table, order = public_table(public_data, "randhie"), rng.permutation(20190)
-    calls.train(rows_of(table, order[:2000]))
-    answer = calls.predict(rows_of(table, order[2000:4000]), thresholds=[0])
+    calls.train(rows_of(table, order[:8000]))
+    answer = calls.predict(rows_of(table, order[8000:12000]), thresholds=[0])
     assert answer["p_above_0"].mean() == pytest.approx((table["y"] > 0).mean(), abs=0.03)
 
 
