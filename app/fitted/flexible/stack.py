@@ -16,7 +16,7 @@ LEAST_SHRINK = 0.75
 DISCORD_SHARE = 0.85  # of the learners' weighted variance
 IDLE_SHARE = 3.2  # of their plain variance, over the root of the count of rows
 NETWORK_SHARE = 0.3  # of the variance between the network's members
-SAMPLING_TERMS = 9.0  # as the noise would leave in a regression with this many terms
+SAMPLING_TERMS = 6.0  # as the noise would leave in a regression with this many terms
 
 
 class Stack:
