@@ -23,15 +23,15 @@ def verdict(goal: object, met: bool) -> str:
 
 
 def settle(server: Server) -> None:
-    """Wait until its processes are idle: helpers finish their imports after it is ready."""
+    """Wait until its processes are idle: helpers start a second after it is ready."""
     root = psutil.Process(server.process.pid)
     before = -math.inf
-    for _ in range(200):
+    for _ in range(60):
         now = sum(sum(each.cpu_times()[:2]) for each in [root, *root.children(recursive=True)])
-        if now - before < 0.03:
+        if now - before < 0.1:
             return
         before = now
-        time.sleep(0.3)
+        time.sleep(1.3)
 
 
 @dataclass
