@@ -20,7 +20,7 @@ def find_cycles(seconds: Floats) -> list[str]:
 
     daily = len(dates) > 1 and np.median(np.diff(dates)) < 5 * DAY
     found = {
-        "week": daily and days >= 20 and len(np.unique(_weekday(dates))) > 1,
+        "week": daily and days >= 20 and len(np.unique(weekday(dates))) > 1,
         "day": days >= 2 and phases(DAY, 24) >= 4,
         "year": days >= 700 and phases(YEAR, 12) >= 4,
     }
@@ -45,7 +45,7 @@ def cycle_values(seconds: Floats, cycles: list[str]) -> list[Floats]:
     values = []
     for cycle in cycles:
         if cycle == "week":
-            values.append(_weekday(seconds))
+            values.append(weekday(seconds))
         else:
             period, harmonics = _WAVES[cycle]
             angle = seconds % period * (2 * np.pi / period)
@@ -55,5 +55,5 @@ def cycle_values(seconds: Floats, cycles: list[str]) -> list[Floats]:
     return values
 
 
-def _weekday(seconds: Floats) -> Floats:
+def weekday(seconds: Floats) -> Floats:
     return (seconds // DAY + 3) % 7  # 1970 began on a Thursday

@@ -47,6 +47,8 @@ class Calibration:
         mean, ci, pi = reshaping.moved(estimate, (rows.flags & UNKNOWN > 0) @ self.blank_shift)
         doubt = np.zeros(len(mean))
         own = self._own(pi, rows.segment) + self._unknown(pi, rows, doubt)
+        if pi.log:  # the average of an unknown ratio lies above its median
+            mean, ci, _ = reshaping.moved(Estimate(mean, ci, pi), doubt**2 / 2)
         wider = own + self._gaps(pi, rows) + self._rare(pi, rows, doubt)
         doubted = doubt.nonzero()[0]
         values = ci.values.copy()

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from app.fitted.calendar import cycle_inputs, cycle_values, find_cycles
+from app.fitted.calendar import cycle_inputs, cycle_values, find_cycles, weekday
 from app.stats.arrays import Floats, Ints, State, kernel
 from app.tables import Column
 
@@ -36,17 +36,18 @@ class Inputs:
         # Rows per label, one feature after another. A feature's gaps count as its last label.
         self.label_rows: Ints = state["label_rows"]
         self.label_starts: Ints = state["label_starts"]
+        self._absent_weekdays = [pair for pair in state["absent_weekdays"].items() if len(pair[1])]
         self._has_cycles = any(self.cycles)
 
     @classmethod
-    def learn(cls, columns: list[Column], values: Floats) -> Self:
+    def learn(cls, columns: list[Column], values: Floats, groups: Ints | None = None) -> Self:
         typical, label_rows, cycles = [], [], []
         for column, cells in zip(columns, values.T, strict=True):
             known = cells[~np.isnan(cells)]
             if column.type == "category":
-                counts = np.bincount(known.astype(np.int64), minlength=len(column.categories))
-                label_rows.append([*counts, len(cells) - len(known)])
-                typical.append(float(counts.argmax()))
+                codes = np.nan_to_num(cells, nan=len(column.categories)).astype(np.int64)
+                label_rows.append(label_support(codes, len(column.categories) + 1, groups).tolist())
+                typical.append(float(np.bincount(known.astype(np.int64)).argmax()))
             else:
                 label_rows.append([])
                 typical.append(float(np.median(known)))
@@ -55,6 +56,11 @@ class Inputs:
             {
                 "columns": [asdict(column) for column in columns],
                 "cycles": cycles,
+                "absent_weekdays": {
+                    j: np.setdiff1d(range(7), weekday(values[:, j]))
+                    for j, found in enumerate(cycles)
+                    if "week" in found
+                },
                 "gaps": np.isnan(values).sum(axis=0),
                 "low": np.nanmin(values, axis=0),
                 "high": np.nanmax(values, axis=0),
@@ -84,9 +90,14 @@ class Inputs:
 
     def screen(self, values: Floats) -> tuple[Ints, int]:
         """Replace unknown values in place. Returns each cell's flags, and their union."""
-        return _screen(
+        flags, raised = _screen(
             values, self.low, self.high, self.typical, self.gaps, self.label_starts, self.label_rows
         )
+        for j, days in self._absent_weekdays:
+            new = np.isin(weekday(values[:, j]), days) & (flags[:, j] & BLANK == 0)
+            if new.any():
+                values[new, j], flags[new, j], raised = self.typical[j], UNSEEN, raised | UNSEEN
+        return flags, raised
 
     def expand(self, values: Floats) -> Floats:
         """The predictor's inputs: each feature, and after a date its cycles."""
@@ -96,6 +107,15 @@ class Inputs:
         for cells, cycles in zip(values.T, self.cycles, strict=True):
             inputs += [cells, *(cycle_values(cells, cycles) if cycles else [])]
         return np.column_stack(inputs)
+
+
+def label_support(codes: Ints, size: int, clusters: Ints | None) -> Ints:
+    """Each label's count of rows, or of clusters where it is confined to a few of them."""
+    rows = np.bincount(codes, minlength=size)
+    if clusters is None:
+        return rows
+    spread = np.bincount(np.unique(clusters * size + codes) % size, minlength=size)
+    return np.where(spread < min(RARE_ROWS, (clusters.max() + 1) / 4), spread, rows)
 
 
 @kernel()

@@ -82,6 +82,10 @@ class Observed(Law):
         stretch = NORMAL.quantile(min(share, 1 - share)) / special.ndtri(1 / max(self.count + 1, 3))
         return float(middle + (end - middle) * stretch)
 
+    def spaced(self, count: int) -> Floats:
+        """So many evenly spaced quantiles."""
+        return np.array([self.quantile(Fraction(k, count + 1)) for k in range(1, count + 1)])
+
     def above(self, positions: Floats) -> Floats:
         higher = self.count - np.searchsorted(self.table, positions, side="right")
         return np.asarray(np.clip(higher + 0.5, 1, self.count) / (self.count + 1))

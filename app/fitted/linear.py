@@ -30,6 +30,7 @@ class LeastSquares:
         # A mark on rare labels, then the factors of the mean's robust variance.
         self.robust = None if state["robust"] is None else Lines(state["layout"], state["robust"])
         self.noise: float = state["noise"]
+        self.related: float = state["related"]
         self.df: float = state["df"]
         self.log: bool = state["log"]
 
@@ -54,7 +55,7 @@ class LeastSquares:
         if self.robust:
             # A few rows say little of their own noise, so a rare label gets no less than usual.
             rare, robust = _first_and_squares(self.robust(x), 1.0)
-            variance = np.where(rare > 0, np.maximum(robust, variance), robust)
+            variance = np.where(rare > 0, np.maximum(robust, variance * self.related), robust)
         return mean, variance
 
 

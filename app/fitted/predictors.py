@@ -26,7 +26,7 @@ KINDS: dict[str, Callable[[State], Predictor]] = {
     "given": Given,
     "boosted": Boosted,
     "stack": Stack,
-    "refitted trees": RefittedTrees,
+    "refitted_trees": RefittedTrees,
 }
 
 

@@ -25,7 +25,15 @@ def _compile_linear() -> None:
     flags, _ = Inputs.learn([Column("x", "number", [])], _ROW).screen(_ROW)
     layout = {"starts": np.array([1, 3]), "centre": _VALUE, "scale": _VALUE}
     table, ones = np.zeros((3, 4)), np.ones(2)
-    fit = {"layout": layout, "table": table, "robust": None, "noise": 1.0, "df": 1.0, "log": False}
+    fit = {
+        "layout": layout,
+        "table": table,
+        "robust": None,
+        "noise": 1.0,
+        "related": 1.0,
+        "df": 1.0,
+        "log": False,
+    }
     lines = QuantileLines(
         {"fit": fit, "table": table, "scores": ones, "usual": ones, "calibrated": True}
     )

@@ -59,7 +59,6 @@ class Fit:
     pi_guarantee: str | None = None  # None: the one that every calibrated method has
     pi_law: State | None = None  # None: calibrate on held-out positions
     ci_law: State = field(default_factory=student)
-    scored: Ints | None = None  # the rows that `held_out` accepts; None: every fold's test rows
     knows_rare_labels: bool = False  # its own intervals allow for how few rows a label has
     card: dict[str, Any] = field(default_factory=dict)  # coefficients, learners, ...
     redundant: list[str] = field(default_factory=list)  # names of terms that add nothing

@@ -106,7 +106,7 @@ def _bootstrap(views: Views, view: View, learner: Learner, refits: int, draws: i
     refitted, said = zip(*views.map(refit, range(refits)), strict=True)
     residuals = _residuals(Rows(*(part[:MOST_SCORED] for part in rows)), np.array(said))
     return {
-        "kind": "refitted trees",
+        "kind": "refitted_trees",
         "trees": pack_sums([learner.grow(rows, learner.mean_rounds, sample.seed), *refitted]),
         "residuals": spread_residuals(residuals, draws, np.random.default_rng(sample.seed)),
         "scores": draw_scores(draws),

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import linalg
 
 from app.errors import Invalid
-from app.fitted.inputs import MISSING_LABEL, RARE_ROWS
+from app.fitted.inputs import MISSING_LABEL, RARE_ROWS, label_support
 from app.fitted.linear import Lines
 from app.methods.base import Sample
-from app.stats.arrays import Floats, Ints, chunks
+from app.stats.arrays import Flags, Floats, chunks
 
 MAX_TERMS = 2000
 MAX_CELLS = 200_000_000
@@ -98,17 +98,19 @@ class Design:
         labels, name, slot = self.sample.labels[j], self.sample.names[j], self.starts[j]
         codes = self.sample.x[:, j].astype(np.int64)
         counts = np.bincount(codes, minlength=len(labels))
-        self.rare[slot : slot + len(labels), 0] = self._independent_rows(codes, counts) < RARE_ROWS
+        support = label_support(codes, len(labels), self.sample.clusters)
+        self.rare[slot : slot + len(labels), 0] = support < RARE_ROWS
         return [
             Term(f"{name}[{labels[code]}]", j, slot + code, counts[code] / len(codes))
             for code in np.flatnonzero(counts)[1:]
         ]
 
-    def _independent_rows(self, codes: Ints, counts: Ints) -> Ints:
-        if self.sample.clusters is None:
-            return counts
-        pairs = np.unique(self.sample.clusters * len(counts) + codes)
-        return np.bincount(pairs % len(counts), minlength=len(counts))
+    def rare_terms(self) -> Flags:
+        """Terms that compare a rare label with another."""
+        firsts = [self.starts[term.input] if term.share else 0 for term in self.terms]
+        return np.asarray(
+            self.rare[[term.slot for term in self.terms], 0] + self.rare[firsts, 0] > 0
+        )
 
     def _is_slope(self, term: Term) -> bool:
         j = term.input

@@ -1,7 +1,5 @@
 """How a bootstrap's refits and residuals become a distribution, for every learner."""
 
-from fractions import Fraction
-
 import numpy as np
 from scipy import special
 
@@ -16,6 +14,4 @@ def draw_scores(resamples: int) -> Floats:
 
 def spread_residuals(residuals: Floats, resamples: int, rng: np.random.Generator) -> Floats:
     """One residual per refit, evenly spaced: random ones would fix their luck in the model."""
-    law = Observed(np.sort(residuals))
-    shares = (Fraction(b, resamples + 1) for b in range(1, resamples + 1))
-    return rng.permutation([law.quantile(share) for share in shares])
+    return rng.permutation(Observed(np.sort(residuals)).spaced(resamples))

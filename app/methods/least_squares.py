@@ -45,7 +45,10 @@ class Regression:
         self.noise = self._noise(self.residuals, self.df)
 
         self.robust = None  # a square root of the coefficients' robust covariance
+        self.related = 1.0  # how many times the variance of a mean grows, as errors are related
         if sample.clusters is not None:
+            sums = np.bincount(sample.clusters, self.residuals / self.noise)
+            self.related = max(float(sums @ sums) / self.df, 1.0)
             scores = cluster_sums(self.basis, self.residuals, sample.clusters)
             self.robust = self.to_terms @ square_root(scores)
             self.error_df = min(self.df, int(sample.clusters.max()))
@@ -74,8 +77,13 @@ class Regression:
 
     def standard_errors(self, root: Floats | None = None) -> Floats:
         """In users' units, from a square root of a covariance: by default, this fit's."""
+        plain = self._lengths(self.noise * self.to_terms)
+        root = self.robust if root is None else root
         if root is None:
-            root = self.noise * self.to_terms if self.robust is None else self.robust
+            return plain
+        return np.maximum(self._lengths(root), plain * self.related**0.5 * self.design.rare_terms())
+
+    def _lengths(self, root: Floats) -> Floats:
         return np.asarray(np.hypot.reduce(self.design.in_users_units(root), axis=1, initial=0))
 
     def describe(self, estimates: Floats, errors: Floats, level: float) -> list[dict[str, Any]]:
@@ -95,6 +103,7 @@ class Regression:
             "layout": design.layout,
             "table": design.table(np.column_stack([coefficients, root])),
             "robust": None if robust is None else np.hstack([design.rare, design.table(robust)]),
+            "related": self.related,
             "noise": noise,
             "df": float(df),
             "log": self.log,

@@ -13,14 +13,18 @@ from app.schemas.options import TrainOptions
 
 
 def fit(sample: Sample, options: TrainOptions) -> Fit:
-    regression = Regression(sample, log=options.transform == "log")
+    regression = Regression(
+        sample, "robust" if options.by else "plain", log=options.transform == "log"
+    )
     refits = [LeastSquares(regression.refit(fold.train)[0]) for fold in sample.folds]
     subject = "the log of the target" if regression.log else "the target"
     assumption = "errors are independent and normal, with one variance"
+    if options.by:
+        assumption = "errors are independent"
     if sample.clusters is not None:
         assumption = "errors are related only within a group or a stretch of time"
     accuracy = (
-        "Exact" if sample.clusters is None and not regression.log else "Approximate, and only"
+        "Exact" if regression.robust is None and not regression.log else "Approximate, and only"
     )
     return regression.finish(
         Fit(

@@ -21,7 +21,7 @@ _FOLD_SLACK = 1e-3
 
 def fit(sample: Sample, options: TrainOptions) -> Fit:
     regression = Regression(sample, errors="robust")
-    lower, upper = tails(options.level)
+    lower, upper = tails(max(options.level, 0.01))  # the lines must lie apart
     shares = [float(share) for share in (lower, HALF, upper)]
     calibrated = options.calibrate is not False
     # The lines are fitted to weighted residuals: with equal weights, the same as to the target.

@@ -1,5 +1,6 @@
 """Options as callers give them (JSON keys, query and form pairs) become a checked schema."""
 
+import re
 import reprlib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -29,6 +30,7 @@ _SYNONYMS = {
     "data": "rows",
     "instances": "rows",
 }
+_NUMBER = r" ?-?\d+(\.\d+)?"
 _NAME_RULE = "1 to 64 of a-z, 0-9, '_' and '-', starting with a letter or digit"
 
 
@@ -51,6 +53,9 @@ def parse_options(
             listed.setdefault(name, []).extend(text.split(",") if lists[name] else [text])
         else:
             repeats.append((name, text))
+    if "missing" in listed:
+        decimal = given.get("decimal") or dict(repeats).get("decimal")
+        listed["missing"] = [each for text in listed["missing"] for each in _markers(text, decimal)]
     repeats += listed.items()
     for name, value in repeats:
         given.setdefault(name, value)
@@ -64,6 +69,20 @@ def parse_options(
                 option=name,
             )
     return options
+
+
+def _markers(text: str, decimal: Any) -> list[str]:
+    """Markers that are numbers may be comma-separated, as other lists of numbers may."""
+    if decimal == "," or not re.fullmatch(f"{_NUMBER}(,{_NUMBER})+", text):
+        return [text]
+    if decimal != "." and re.fullmatch(r"-?\d+,\d+", text):
+        raise Invalid(
+            "invalid_option",
+            f"Option 'missing' is {reprlib.repr(text)}: one number, or two? For two, give the "
+            "option twice; for one, set 'decimal' to a comma.",
+            option="missing",
+        )
+    return text.split(",")
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 from app.fitted.calibration import corrected
 from app.fitted.inputs import GAP, Inputs
 from app.fitted.knots import Estimate
-from app.fitted.laws import NORMAL, Student, observed
+from app.fitted.laws import NORMAL, Observed, Student, observed
 from app.fitted.outcomes import Outcomes
 from app.fitted.predictors import Predictor
 from app.fitted.reshaping import centre_and_scale
@@ -20,6 +20,7 @@ from app.stats.scores import members, root_mean_square
 _BLANKED_CELLS = 20_000  # rows to blank, over all features
 _BLANK_MARGIN = 1.05  # blank laws come from fewer rows, and may meet rows unlike the rest
 _SMALL_TABLE = 2000
+_FEW_ORIGINALS = 200
 
 
 def calibrate(
@@ -52,13 +53,13 @@ def calibrate(
 def _remove_bias(trial: Trial) -> tuple[Trial, Floats]:
     """The trial with corrected estimates, and each law's shift with its standard error."""
     errors = trial.errors()
-    misses = trial.y / errors.mean - 1 if errors.log else trial.y - errors.mean
+    misses = trial.y / np.maximum(errors.mean, 1e-150) if errors.log else trial.y - errors.mean
     weight = trial.rows.weight.copy()
     weight[extreme_rows(misses)] = 0  # one mistyped outcome must not move every mean
     clusters = np.arange(len(weight)) if trial.clusters is None else trial.clusters
     bias = np.array([_average(misses[k], weight[k], clusters[k]) for k in _rows_per_law(trial)])
     if errors.log:
-        bias = np.column_stack([np.log1p(bias[:, 0]), bias[:, 1] / (1 + bias[:, 0])])
+        bias = np.column_stack([np.log(bias[:, 0]), bias[:, 1] / bias[:, 0]])
 
     def estimate(index: Ints, values: Floats) -> Estimate:
         return corrected(trial.estimate(index, values), bias, trial.rows.take(index).segment)
@@ -69,7 +70,12 @@ def _remove_bias(trial: Trial) -> tuple[Trial, Floats]:
 def _measured_laws(trial: Trial, errors: Errors, level: float) -> list[State]:
     """The pooled law, then each segment's."""
     margin = _few_clusters_margin(trial, level)
-    return [observed(_widened(errors.positions[rows], margin)) for rows in _rows_per_law(trial)]
+    tables = [errors.positions[rows] for rows in _rows_per_law(trial)]
+    if trial.originals is not None and len(trial.originals) < _FEW_ORIGINALS:
+        # Copies add nothing to the tails, which must reach as far as so many rows would.
+        distinct = Observed(np.sort(errors.positions[trial.originals]))
+        tables[0] = distinct.spaced(min(len(trial.y), _SMALL_TABLE))
+    return [observed(_widened(table, margin)) for table in tables]
 
 
 def _blank_laws(

@@ -58,11 +58,18 @@ def calibrated_guarantee(group: str | None, time: str | None, by: str | None) ->
         rows = f"rows of new '{group}' groups"
     if time:
         rows = f"{rows if group else 'rows'} soon after the last, while errors stay as they were"
-    where = f"in each large segment of '{by}'" if by else "on average"
     return (
-        f"Holds about its level {where}, over {rows}, but not for each single row; it is "
+        f"Holds about its level {_where(by)}, over {rows}, but not for each single row; it is "
         "calibrated across folds, which lacks the exact guarantee of a separate calibration set."
     )
+
+
+def recalibrated_guarantee(by: str | None) -> str:
+    return f"Holds its level {_where(by)}, over new rows drawn like those it was recalibrated on."
+
+
+def _where(by: str | None) -> str:
+    return f"in each large segment of '{by}'" if by else "on average"
 
 
 def plain(value: Any) -> Any:

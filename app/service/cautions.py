@@ -41,11 +41,12 @@ def _about_cells(model: Model, rows: Rows) -> list[Notice]:
         message = f"'{names[j]}' is missing, which it seldom or never was in training. {widened}"
         notices.append(Notice("missing_value", message, names[j], found.tolist()))
     for j, found in rows.flagged(UNSEEN):
-        message = f"'{names[j]}' has a label that training did not have. {widened}"
+        kind = "label" if inputs.columns[j].categories else "weekday"
+        message = f"'{names[j]}' has a {kind} that training did not have. {widened}"
         notices.append(Notice("unseen_category", message, names[j], found.tolist()))
     for j, found in rows.flagged(RARE):
         message = (
-            f"'{names[j]}' has a label that fewer than {RARE_ROWS} training rows had, "
+            f"'{names[j]}' has a label that fewer than {RARE_ROWS} training rows or groups had, "
             "so the intervals are wider."
         )
         notices.append(Notice("rare_category", message, names[j], found.tolist()))

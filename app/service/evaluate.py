@@ -1,5 +1,6 @@
 """Evaluate: how a model's intervals and means compare with known outcomes."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from app.service.targets import Targets, read_targets
 from app.stats import scores
 from app.stats.arrays import Floats, Ints
 from app.stats.hashing import hash_rows, overlap
-from app.tables import Table
+from app.tables import Column, Table
 
 CURVE_LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 WORST_LISTED = 10
@@ -55,11 +56,20 @@ def score_models(registry: Registry, table: Table, options: EvaluateOptions) -> 
             )
     parts = None
     if options.by:
-        column = table.infer(table.require(options.by, "option 'by'"))
+        column = _slicing_column(first, table, table.require(options.by, "option 'by'"))
         parts = slices.by_column(column, read_column(table, column, targets.numbers))
     level = options.level or first.level
     tolerance = (1 - level) / 5 if options.tolerance is None else options.tolerance
     return [_score(version, table, targets, level, tolerance, parts) for version in versions]
+
+
+def _slicing_column(model: Model, table: Table, name: str) -> Column:
+    """Read as the model reads it, but with any new labels."""
+    for column in model.inputs.columns:
+        if not column.categories and table.find(column.name) == name:
+            return column
+    column = table.infer(name)
+    return replace(column, missing=column.missing + model.target.missing)
 
 
 def _score(

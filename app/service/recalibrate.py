@@ -1,6 +1,6 @@
 """Recalibrate: a new version with the same fit, and bias and widths from fresh outcomes."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from app.service import card, checks
 from app.service.calibrate import calibrate
 from app.service.segments import NO_SEGMENTS, find_segments
 from app.service.selection import read_column
+from app.service.structure import find_clusters
 from app.service.targets import Targets, check_possible, read_targets
 from app.service.trial import Trial, estimator
 from app.stats.hashing import hash_rows, overlap, remember
@@ -35,6 +36,7 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
     segments = NO_SEGMENTS
     if by:
         column = table.infer(table.require(by, "option 'by'"), "category")
+        column = replace(column, missing=column.missing + old.target.missing)
         if column.name == table.find(old.target.name):
             raise Invalid("conflicting_options", "'by' cannot be the target.", option="by")
         labels = read_column(table, column, targets.numbers)
@@ -42,7 +44,9 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
     values, weight, _ = old.read_values(table, targets.numbers, segmented=False)
     hashes = hash_rows(*values.T, targets.y)
     rows = old.rows(values, weight, segments.of_row)
-    trial = Trial(rows, targets.y, estimator(old.predictor, old.inputs, rows))
+    group, time = (old_card["options"].get(name) for name in ("group", "time"))
+    clusters = find_clusters(table, group, time, targets.numbers)
+    trial = Trial(rows, targets.y, estimator(old.predictor, old.inputs, rows), clusters)
 
     outcomes = old.outcomes.confirmed_by(targets.y)
     rng = np.random.default_rng(old_card["options"]["seed"])
@@ -55,14 +59,12 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
         "calibrated_on": remember(hashes),
     }
     notices = targets.notices + segments.notices + checks.extreme_values(targets)
-    where = f"in each large segment of '{by}'" if by else "on average"
-    guarantee = f"Holds its level {where}, over new rows drawn like those it was recalibrated on."
     changes = {
         "options": old_card["options"] | ({"by": by} if by else {}),
         "rows": {"received": len(table), "used": len(targets.y)},
         "recalibrated_from": version,
         **card.describe_calibration(Model(state), trial, calibrated=True),
-        "guarantee": old_card["guarantee"] | {"pi": guarantee},
+        "guarantee": old_card["guarantee"] | {"pi": card.recalibrated_guarantee(by)},
         "warnings": [notice.summary() for notice in notices],
     }
     kept = {

@@ -53,4 +53,4 @@ def _ranges(column: Column, values: Floats, known: Ints) -> Slices:
 
 
 def _text(column: Column, value: float, digits: int = 15) -> str:
-    return f"{value:.{digits}g}" if column.type == "number" else str(show(column, value))
+    return f"{value + 0.0:.{digits}g}" if column.type == "number" else str(show(column, value))

@@ -9,10 +9,11 @@ from app.fitted.calendar import find_cycles
 from app.service.selection import read_column, read_complete
 from app.stats.arrays import Floats, Ints
 from app.stats.folds import FOLDS, Fold, rolling_folds, shuffled_folds
-from app.stats.hashing import hash_rows
+from app.stats.hashing import hash_rows, times_pasted
 from app.tables import Table
 
 _COMMON_ROWS = 20
+_MANY_TIMES = 4
 
 
 class Structure(NamedTuple):
@@ -52,17 +53,29 @@ def find_structure(
     return Structure(units, clusters, rolling_folds(time, start, groups, rng), True, copies)
 
 
+def find_clusters(table: Table, group: str | None, time: str | None, rows: Ints) -> Ints | None:
+    """The related rows of a later table, as far as it has the columns that show them."""
+    if group and (name := table.find(group)):
+        return _groups(table, name, rows)
+    if time is None:
+        return None
+    name = table.find(time)
+    moments = rows if name is None else read_column(table, table.infer(name), rows)
+    return _stretches(moments, name) if len(np.unique(moments)) >= FOLDS else None
+
+
 def _merge_copies(values: Floats, y: Floats) -> tuple[Ints, Ints]:
     """Identical rows become one unit, except where coarse data makes them by chance."""
+    own = np.arange(len(y))
     _, first, codes = np.unique(hash_rows(*values.T, y), return_index=True, return_inverse=True)
-    if len(first) < len(y):
-        _, pattern, rows = np.unique(hash_rows(*values.T), return_inverse=True, return_counts=True)
-        outcomes = np.bincount(pattern[first])
-        by_chance = ((rows > _COMMON_ROWS) & (outcomes > 1))[pattern] | (len(first) < _COMMON_ROWS)
-        own = np.arange(len(y))
-        leaders = np.where(by_chance, own, first[codes])
-        return np.unique(leaders, return_inverse=True)[1], (leaders != own).nonzero()[0]
-    return np.arange(len(y)), np.empty(0, np.int64)
+    # A few rows, each many times over, are all the rows that there can be.
+    if len(first) == len(y) or len(first) < min(_COMMON_ROWS, len(y) / _MANY_TIMES):
+        return own, own[:0]
+    _, pattern, rows = np.unique(hash_rows(*values.T), return_inverse=True, return_counts=True)
+    by_chance = ((rows > _COMMON_ROWS) & (np.bincount(pattern[first]) > 1))[pattern]
+    by_chance &= times_pasted(np.bincount(codes)) == 1
+    leaders = np.where(by_chance, own, first[codes])
+    return np.unique(leaders, return_inverse=True)[1], (leaders != own).nonzero()[0]
 
 
 def _groups(table: Table, name: str, rows: Ints) -> Ints:

@@ -62,10 +62,12 @@ def train(
         outcomes or Outcomes(),
         options.level,
         np.random.default_rng(options.seed),
-        law=None if data.is_structured else fit.pi_law,
+        law=None if data.needs_calibrating else fit.pi_law,
         biased=fit.biased,
     )
-    rare = None if fit.knows_rare_labels else measure_rare_labels(trial, errors, inputs, predictor)
+    rare = None
+    if not fit.knows_rare_labels or data.groups is not None:
+        rare = measure_rare_labels(trial, errors, inputs, predictor)
     calibration |= segments.state | {"rare": rare}
     model = Model(_state(data, options, fitted, calibration, outcomes))
     model.check_reach(ask(options.level))
@@ -96,7 +98,7 @@ def _settle_method(options: TrainOptions, data: TrainingSet) -> tuple[TrainOptio
         )
         options, _ = _settle_method(options.model_copy(update={"method": method.fallback}), data)
         return options, [Notice("fell_back_to_ols", message)]
-    if (method.calibrates and options.calibrate is not False) or data.is_structured:
+    if (method.calibrates and options.calibrate is not False) or data.needs_calibrating:
         check_reach(scored, question)
     data.require_rows(method.least_rows)
     return options, []
@@ -106,7 +108,7 @@ def _fit(
     data: TrainingSet, features: Features, options: TrainOptions, progress: Progress, threads: int
 ) -> _Fitted:
     """Fit, and again without features that prove redundant, so that callers need not send them."""
-    inputs = Inputs.learn(features.columns, features.values)
+    inputs = Inputs.learn(features.columns, features.values, data.groups)
     owners, names, labels = zip(*inputs.describe(), strict=True)
     sample = Sample(
         x=inputs.expand(inputs.code_gaps(features.values)),
@@ -133,8 +135,9 @@ def _fit(
 def _trial(data: TrainingSet, fitted: _Fitted, level: float) -> tuple[Trial, Segments]:
     """The training rows, each as a fit that never saw it would estimate it."""
     features, inputs, fit = fitted
-    scored = data.scored_rows if fit.scored is None else np.sort(fit.scored)
+    scored = data.scored_rows
     numbers, clusters = data.targets.numbers[scored], data.structure.clusters
+    originals = np.flatnonzero(~np.isin(scored, data.structure.copies))
     segments = NO_SEGMENTS
     if data.by:
         segments = find_segments(data.by[0], data.by[1][scored], numbers, level)
@@ -145,6 +148,7 @@ def _trial(data: TrainingSet, fitted: _Fitted, level: float) -> tuple[Trial, Seg
         data.targets.y[scored],
         lambda index, values: fit.held_out(scored[index], inputs.expand(values)),
         None if clusters is None else clusters[scored],
+        originals if 0 < len(originals) < len(scored) else None,
     )
     return trial, segments
 
@@ -181,7 +185,7 @@ def _card(
 ) -> dict[str, Any]:
     features, inputs, fit = fitted
     pi_guarantee = fit.pi_guarantee
-    if pi_guarantee is None or (data.is_structured and not data.is_external):
+    if pi_guarantee is None or (data.needs_calibrating and not data.is_external):
         pi_guarantee = card.calibrated_guarantee(options.group, options.time, options.by)
     shown_apart = {"model", "target", "method", "level", "wait"}
     return {
@@ -193,6 +197,6 @@ def _card(
         "ignored": features.ignored + [{"name": n, "reason": "redundant"} for n in fit.redundant],
         "coefficients": None,
         **fit.card,
-        **card.describe_calibration(model, trial, fit.pi_law is None or data.is_structured),
+        **card.describe_calibration(model, trial, fit.pi_law is None or data.needs_calibrating),
         "guarantee": {"pi": pi_guarantee, "ci": fit.ci_guarantee},
     }

@@ -28,11 +28,11 @@ class TrainingSet:
     weight: Floats  # averages 1
     weight_unit: float
     by: tuple[Column, Floats] | None
+    needs_calibrating: bool  # `group`, `time` and `by` have every method's PI calibrated
 
     @property
-    def is_structured(self) -> bool:
-        """With `group`, `time` or `by`, every method's PI is calibrated on held-out errors."""
-        return self.structure.clusters is not None or self.by is not None
+    def groups(self) -> Ints | None:
+        return self.structure.clusters if "group" in self.roles else None
 
     @property
     def is_external(self) -> bool:
@@ -80,7 +80,10 @@ def read_training_set(table: Table, options: TrainOptions) -> TrainingSet:
     ordered = options.time is not None
     structure = find_structure(table, roles, ordered, rows, features.values, targets.y, rng)
     unit = float(weight.mean())
-    return TrainingSet(roles, targets, features, structure, weight_column, weight / unit, unit, by)
+    calibrated = bool(options.group or options.time or by) and options.calibrate is not False
+    return TrainingSet(
+        roles, targets, features, structure, weight_column, weight / unit, unit, by, calibrated
+    )
 
 
 def _target_column(table: Table, name: str) -> Column:

@@ -45,6 +45,7 @@ class Trial:
     y: Floats
     estimate: Estimator
     clusters: Ints | None = None
+    originals: Ints | None = None  # the rows that copy no other, where some do
 
     def errors(self, index: Ints | None = None, blank: tuple[int, float] | None = None) -> Errors:
         """On all rows or on some, perhaps with one feature set to a value."""

@@ -21,6 +21,12 @@ def hash_rows(*columns: Floats) -> Ints:
     return hashes
 
 
+def times_pasted(counts: Ints) -> int:
+    """From how often each distinct row occurs: the count that most of them share, else 1."""
+    frequency = np.bincount(counts)
+    return int(frequency.argmax()) if frequency.max() > max(len(counts) / 2, 4) else 1
+
+
 class Overlap(NamedTuple):
     rows: Ints  # those known to equal a remembered row
     share: float  # of the table that is remembered rows, beyond what chance would give
@@ -30,11 +36,10 @@ class Overlap(NamedTuple):
 def remember(hashes: Ints) -> State:
     """The smallest hashes, which are a fair sample of the rows."""
     distinct, counts = np.unique(hashes, return_counts=True)
-    counts //= np.gcd.reduce(counts)  # a table pasted twice has no more twins than before
     return {
         "hashes": distinct[:MOST_KEPT].copy(),
         "complete": len(distinct) <= MOST_KEPT,
-        "twins": float(counts[counts > 1].sum() / counts.sum()),
+        "twins": float(counts[counts > times_pasted(counts)].sum() / counts.sum()),
         "sum": int(hashes.sum()),
     }
 

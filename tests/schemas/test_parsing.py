@@ -8,9 +8,11 @@ NEEDED = {"model": "m", "target": "y"}
 
 
 def test_keys_and_pairs_are_one_set():
-    pairs = [("level", "0.90"), ("levels", "0.5,0.8"), ("levels", "0.6"), ("missing", "1,5")]
+    pairs = [("level", "0.90"), ("levels", "0.5,0.8"), ("levels", "0.6"), ("missing", "a,b")]
+    pairs.append(("missing", "-200,-999"))
     options = parse_options(PredictOptions, {"model": "m", "level": 0.9}, pairs)
-    assert (options.level, options.levels, options.missing) == (0.9, [0.5, 0.8, 0.6], ["1,5"])
+    assert (options.level, options.levels) == (0.9, [0.5, 0.8, 0.6])
+    assert options.missing == ["a,b", "-200", "-999"]
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,7 @@ def test_keys_and_pairs_are_one_set():
         ({"alpha": 0.1}, [], "unknown_option", "'level'"),
         ({"featurs": ["a"]}, [], "unknown_option", "'features'"),
         ({}, [("level", "95")], "invalid_option", "0.95"),
+        ({}, [("missing", "99,9")], "invalid_option", "one number, or two"),
         ({"seed": 1}, [("seed", "2")], "conflicting_options", "twice"),
         ({"transform": "log"}, [], "option_not_for_method", "ols"),
         ({"method": "gbm", "calibrate": False, "by": "a"}, [], "option_not_for_method", "gbm"),

@@ -117,3 +117,48 @@ def test_hours_and_seasons_are_learned_from_a_date(calls, rng):
 def test_unusable_structure_is_refused(calls, rng, options, code):
     rows = line(rng, 100) | {"kind": ["a", "b"] * 50, "gappy": [None, *range(1, 100)]}
     assert refusal(calls.train, rows, method="ols", **options)["code"] == code
+
+
+def shops(rng, count, size):
+    shop = np.repeat(np.arange(count), size)
+    rows = line(rng, len(shop), noise=1)
+    return rows | {"shop": shop, "y": rows["y"] + rng.normal(0, 3, count)[shop]}
+
+
+def test_a_label_of_one_group_is_as_unsure_as_one_group(calls, rng):
+    rows = shops(rng, 40, 15)
+    rows["kind"] = np.where(rows["shop"] == 0, "special", "plain")
+    card = calls.train(rows, method="ols", group="shop")
+    assert card["coefficients"][-1]["std_error"] == pytest.approx(3, rel=0.3)
+    answer = calls.predict({"x": [5], "kind": ["special"]})
+    assert answer.ci_width > 7 and "rare_category" in answer.warnings
+
+
+def test_recalibrating_on_few_groups_is_unsure_of_the_bias(calls, rng):
+    calls.train(shops(rng, 200, 5), method="ols", group="shop")
+    calls.recalibrate(shops(rng, 6, 40))
+    assert calls.predict({"x": [5]}).ci_width > 2.5
+
+
+def test_groups_leave_plain_quantiles_as_they_are(calls, rng):
+    rows = shops(rng, 20, 10)
+    calls.train(rows, method="quantile", calibrate=False, exclude=["shop"])
+    plain = calls.predict({"x": [5]})
+    calls.train(rows, method="quantile", calibrate=False, group="shop")
+    assert calls.predict({"x": [5]}).width == pytest.approx(plain.width)
+
+
+def test_a_noisy_segment_is_less_sure_of_its_mean(calls, rng):
+    rows = line(rng, 1000, noise=1) | {"zone": ["noisy"] * 100 + ["quiet"] * 900}
+    rows["y"][:100] += rng.normal(0, 5, 100)
+    calls.train(rows, method="ols", by="zone")
+    assert calls.predict({"x": [5], "zone": ["noisy"]}).ci_width == pytest.approx(1.68, rel=0.2)
+
+
+def test_a_weekday_that_training_lacked_is_unknown(calls, rng):
+    days = np.array([day for day in range(140) if day % 7 < 5])
+    dates = (np.datetime64("2024-01-01") + days).astype(str)
+    calls.train({"date": dates, "y": 20 * (days % 7) + rng.normal(size=100)}, method="ols")
+    answer = calls.predict({"date": ["2024-02-02", "2024-02-03"]})
+    assert answer.warnings["unseen_category"]["rows"] == [1]
+    assert answer.width[0] < 5 < 70 < answer.width[1]

@@ -109,3 +109,19 @@ def test_a_typo_and_a_leak_are_named(calls, rng):
 def test_a_refused_training_leaves_no_model(client, calls, columns, options, code):
     assert refusal(calls.train, columns, **options)["code"] == code
     assert client.get(f"/models/{calls.name}").status_code == 404
+
+
+def test_copies_of_a_few_rows_do_not_narrow_the_tails(calls, rng):
+    coverages = []
+    for count, times in [(19, 3), (20, 10)] * 3:
+        pasted = rows_of(line(rng, count), np.arange(count * times) % count)
+        assert "duplicate_rows" in by_code(calls.train(pasted, method="quantile", level=0.96))
+        coverages.append(calls.evaluate(line(rng, 500))["coverage"])
+    assert np.mean(coverages) > 0.93
+
+
+def test_a_pasted_table_of_labels_is_noticed_and_remembered(calls, rng):
+    rows = {"kind": ["a", "b", "c"] * 50, "y": rng.normal(size=150)}
+    card = calls.train(rows_of(rows, np.arange(299) % 150), method="ols")
+    assert "duplicate_rows" in by_code(card)
+    assert refusal(calls.recalibrate, rows)["code"] == "training_rows"

@@ -33,7 +33,7 @@ def dummy_states() -> list[State]:
         "independent_rows": 1,
     }
     return [
-        {"kind": "refitted trees", "frame": _frame(), **refitted},
+        {"kind": "refitted_trees", "frame": _frame(), **refitted},
         {"kind": "stack", "frame": _frame(), **stack},
     ]
 
