@@ -13,7 +13,7 @@ from app.fitted.predictors import Predictor
 from app.methods.base import Fit, HeldOut, Sample
 from app.methods.design import Design
 from app.methods.held_out import by_fold
-from app.stats.arrays import Floats, Ints, State
+from app.stats.arrays import Floats, Ints, State, cross_products
 
 _NO_INFORMATION = 1e-9  # as a share of what all rows hold
 
@@ -49,8 +49,8 @@ class Regression:
         if sample.clusters is not None:
             sums = np.bincount(sample.clusters, self.residuals / self.noise)
             self.related = max(float(sums @ sums) / self.df, 1.0)
-            scores = cluster_sums(self.basis, self.residuals, sample.clusters)
-            self.robust = self.to_terms @ square_root(scores)
+            products = cluster_products(self.basis, self.residuals, sample.clusters)
+            self.robust = self.to_terms @ square_root(products)
             self.error_df = min(self.df, int(sample.clusters.max()))
         elif errors == "robust":
             self.robust = self._hc3_errors()
@@ -60,12 +60,12 @@ class Regression:
 
     def refit(self, rows: Ints) -> tuple[State, Floats]:
         """The fit on some rows only, and their weighted residuals from it."""
-        basis = self.basis[rows]
-        information, directions = np.linalg.eigh(basis.T @ basis)
+        chosen = np.bincount(rows, minlength=len(self.y))
+        information, directions = np.linalg.eigh(cross_products(self.basis, chosen))
         known = information > _NO_INFORMATION
         root = directions[:, known] / np.sqrt(information[known])
-        change = root @ (root.T @ (self.residuals[rows] @ basis))
-        residuals, df = self.residuals[rows] - basis @ change, len(rows) - int(known.sum())
+        change = root @ (root.T @ ((self.residuals * chosen) @ self.basis))
+        residuals, df = (self.residuals - self.basis @ change)[rows], len(rows) - int(known.sum())
         noise = self._noise(residuals, df) if df else self.noise
         coefficients = self.coefficients + self.to_terms @ change
         return self._state(coefficients, self.to_terms @ root, noise, max(df, 1), None), residuals
@@ -81,7 +81,8 @@ class Regression:
         root = self.robust if root is None else root
         if root is None:
             return plain
-        return np.maximum(self._lengths(root), plain * self.related**0.5 * self.design.rare_terms())
+        least = plain * np.sqrt(self.related) * self.design.rare_terms()
+        return np.asarray(np.maximum(self._lengths(root), least))
 
     def _lengths(self, root: Floats) -> Floats:
         return np.asarray(np.hypot.reduce(self.design.in_users_units(root), axis=1, initial=0))
@@ -118,20 +119,20 @@ class Regression:
         # A row that is fitted exactly shows nothing of its noise, so it gets the usual one.
         free = 1 - self.leverage
         errors = np.where(free > 1e-6, self.residuals / np.maximum(free, 1e-6), self.noise)
-        return np.asarray(self.to_terms @ square_root(self.basis * errors[:, None]))
+        return np.asarray(self.to_terms @ square_root(cross_products(self.basis, errors**2)))
 
 
-def cluster_sums(rows: Floats, errors: Floats, clusters: Ints) -> Floats:
-    """Each cluster's sum of rows times errors, with the usual correction for few clusters."""
+def cluster_products(rows: Floats, errors: Floats, clusters: Ints) -> Floats:
+    """Cross products of each cluster's sum of rows times errors, corrected for few clusters."""
     count = clusters.max() + 1
     sums = sparse.coo_array((errors, (clusters, np.arange(len(rows))))) @ rows
     correction = count / (count - 1) * (len(rows) - 1) / (len(rows) - rows.shape[1])
-    return np.asarray(sums * np.sqrt(correction))
+    return np.asarray(sums.T @ sums * correction)
 
 
-def square_root(scores: Floats) -> Floats:
-    """A square matrix that, times its transpose, gives the scores' cross products."""
-    variances, directions = np.linalg.eigh(scores.T @ scores)
+def square_root(products: Floats) -> Floats:
+    """A square matrix that, times its transpose, gives `products`."""
+    variances, directions = np.linalg.eigh(products)
     return np.asarray(directions * np.sqrt(np.maximum(variances, 0)))
 
 

@@ -7,7 +7,7 @@ ones. This solves the same program in a dozen or two least-squares steps.
 import numpy as np
 from scipy import linalg
 
-from app.stats.arrays import Floats
+from app.stats.arrays import Floats, cross_products
 
 _MAX_STEPS = 100
 _DAMPING = 0.9995
@@ -49,8 +49,7 @@ class _Newton:
     def __init__(self, design: Floats, a: Floats, room: Floats, under: Floats, over: Floats):
         self.design, self.a, self.room, self.under, self.over = design, a, room, under, over
         self.weight = 1 / (under / a + over / room)
-        scaled = design * np.sqrt(self.weight)[:, None]
-        products = scaled.T @ scaled
+        products = cross_products(design, self.weight)
         # The ridge serves terms that these rows lack.
         products += 1e-13 * np.trace(products) * np.eye(len(products))
         self.factor = linalg.cho_factor(products, check_finite=False)

@@ -8,10 +8,10 @@ from scipy import special
 from app.fitted.laws import NORMAL, student
 from app.fitted.linear import QuantileLines
 from app.methods.base import UNCALIBRATED, Fit, Sample
-from app.methods.least_squares import Regression, cluster_sums, held_out_by_fold, square_root
+from app.methods.least_squares import Regression, cluster_products, held_out_by_fold, square_root
 from app.methods.pinball import fit_quantile
 from app.schemas.options import TrainOptions
-from app.stats.arrays import Floats, Ints, State
+from app.stats.arrays import Floats, Ints, State, cross_products
 from app.stats.ranks import HALF, tails
 
 # More rows or more digits would not change a fold's errors, only its time.
@@ -25,7 +25,9 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     shares = [float(share) for share in (lower, HALF, upper)]
     calibrated = options.calibrate is not False
     # The lines are fitted to weighted residuals: with equal weights, the same as to the target.
-    design = regression.basis / np.sqrt(sample.weight)[:, None]
+    design = regression.basis
+    if np.ptp(sample.weight):
+        design = design / np.sqrt(sample.weight)[:, None]
 
     def fit_lines(
         mean: State, rows: Ints | slice, residuals: Floats, slack: float
@@ -81,11 +83,11 @@ def _coefficients(
     tail = 1 + abs(special.ndtri(max(min(share, 1 - share), 1e-9))) / 2
     width = max(spread, 0.01 * regression.noise) * tail * len(misses) ** (-1 / 3)
     density = np.exp(-(np.clip(misses / width, -30, 30) ** 2) / 2) / np.sqrt(2 * np.pi)
-    bread = np.linalg.pinv((design * density[:, None]).T @ design, hermitian=True) * width
+    bread = np.linalg.pinv(cross_products(design, density), hermitian=True) * width
     if regression.sample.clusters is None:
-        scores = design * np.sqrt(share * (1 - share))
+        products = design.T @ design * (share * (1 - share))
     else:
-        scores = cluster_sums(design, share - (misses < 0), regression.sample.clusters)
-    errors = regression.standard_errors(regression.to_terms @ bread @ square_root(scores))
+        products = cluster_products(design, share - (misses < 0), regression.sample.clusters)
+    errors = regression.standard_errors(regression.to_terms @ bread @ square_root(products))
     estimates = regression.coefficients + regression.to_terms @ line
     return regression.describe(regression.design.in_users_units(estimates), errors, level)

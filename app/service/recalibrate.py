@@ -32,7 +32,7 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
     check_possible(targets, old.state["floor"], old.state["ceiling"], log)
     check_reach(len(targets.y), ask(old.level))
 
-    by = options.by or (old.calibration.by and old.calibration.by.name)
+    by = options.by or (old.calibration.by.name if old.calibration.by else None)
     segments = NO_SEGMENTS
     if by:
         column = table.infer(table.require(by, "option 'by'"), "category")

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numpy.typing import NDArray
 
 # NumPy's stubs cannot follow element types through arithmetic, so these names are for the reader.
@@ -46,3 +47,12 @@ def _use_temporary_cache() -> None:
 def chunks(count: int, size: int = 2048) -> list[slice]:
     """Slices that cover `count` rows, so that work per row needs bounded memory."""
     return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def cross_products(rows: Floats, weight: Floats) -> Floats:
+    """The weighted sum of each row times itself, without a weighted copy of them all."""
+    total = np.zeros((rows.shape[1], rows.shape[1]))
+    for piece in chunks(len(rows)):
+        scaled = rows[piece] * np.sqrt(weight[piece])[:, None]
+        total += scaled.T @ scaled
+    return total
