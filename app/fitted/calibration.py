@@ -35,7 +35,7 @@ class Calibration:
         self.spread = load_law(state["spread"])  # of the targets, from a row that is all blanks
         self.typical_error: float = state["typical_error"]
         self.target_deviation: float = state["target_deviation"]
-        self.rare: Floats | None = state["rare"]  # per label: a stretch, and shifts down and up
+        self.rare: Floats | None = state["rare"]  # per label: stretch, down, up, least scale
         self._widening = UNKNOWN | (GAP if any(self.gap_laws) else 0)
         self._widening |= 0 if self.rare is None else RARE
 
@@ -91,14 +91,17 @@ class Calibration:
             return []
         index, feature = (rows.flags & RARE).nonzero()
         label = self.inputs.label_starts[feature] + rows.values[index, feature].astype(np.int64)
-        stretch, down, up = np.zeros((3, len(doubt)))
+        stretch, down, up, least = np.zeros((4, len(doubt)))
         np.maximum.at(stretch, index, self.rare[label, 0])
         np.minimum.at(down, index, self.rare[label, 1])
         np.maximum.at(up, index, self.rare[label, 2])
+        np.maximum.at(least, index, self.rare[label, 3])
         doubt += (up - down) / 2
 
         index = np.unique(index)
-        wide = reshaping.stretched(reshaping.take(knots, index), stretch[index])
+        knots = reshaping.take(knots, index)
+        scale = np.maximum(reshaping.centre_and_scale(knots)[1], 1e-150)
+        wide = reshaping.stretched(knots, stretch[index] * np.maximum(least[index] / scale, 1))
         segment = None if rows.segment is None else rows.segment[index]
         return [
             part._replace(rows=index[part.rows])

@@ -60,7 +60,7 @@ def test_a_rare_label_with_a_large_effect_is_wider(calls, rng, count):
     calls.train(table(["rare"] * count + list(rng.choice(["a", "b"], 1000 - count))))
     fresh = table(["rare"] * 200 + ["a"] * 200)
     answer = calls.predict(fresh)
-    assert answer.holds(fresh["y"])[:200].mean() >= 0.7
+    assert answer.holds(fresh["y"])[:200].mean() >= 0.8
     assert answer.width[:200].mean() > answer.width[200:].mean()
     assert answer.warnings["rare_category"]["count"] == 200
 
