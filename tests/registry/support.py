@@ -60,7 +60,8 @@ def eventually(check, seconds=120):
 
 def has_ended(process):
     try:
-        return process.status() == psutil.STATUS_ZOMBIE
+        # The main thread is a zombie while the others are still on their way out.
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     except psutil.NoSuchProcess:
         return True
 
