@@ -1,6 +1,6 @@
 """Requests per second, under wrk."""
 
-from functools import cache
+from statistics import median
 from typing import NamedTuple
 
 from benchmarks.speed.calls import as_columns, as_rows
@@ -32,6 +32,7 @@ RACES = [
     Race(1000, "california", "gbm", {PLAIN: 2}),
     Race(1000, "california", "auto", {PLAIN: 1}),
 ]
+ROUNDS = 3
 LAYOUTS = {PLAIN: as_rows, MLSERVER: as_columns}  # each peer is met with the JSON that it takes
 
 
@@ -39,19 +40,17 @@ def rates(stage: Stage) -> Report:
     """Predictions beside both peers."""
     yield ["Rows", "Table", "Method", "Peer", "giveortake", "The peer", "Ratio", "Goal"]
     with stage.service() as server, stage.peers("diabetes", "california") as urls:
-
-        @cache
-        def peer_rate(peer: str, table: str, model: str, rows: int, connections: int) -> float:
-            features = stage.rows("predict", table, rows)
-            return prediction(peer, urls[peer], f"{table}-{model}", features).load(connections).rate
-
         for peer, layout in LAYOUTS.items():
             for race in RACES:
                 rows, table, method, goals = race
-                body = layout(stage.rows("predict", table, rows))
-                call = stage.call(server.url, "predict", table, method, body)
-                ours = call.load(race.connections).rate
-                theirs = peer_rate(peer, table, race.peer_model, rows, race.connections)
+                features = stage.rows("predict", table, rows)
+                calls = [
+                    stage.call(server.url, "predict", table, method, layout(features)),
+                    prediction(peer, urls[peer], f"{table}-{race.peer_model}", features),
+                ]
+                # In turns, so that a change in the machine's speed falls on both.
+                rounds = [[c.load(race.connections, 1).rate for c in calls] for _ in range(ROUNDS)]
+                ours, theirs = map(median, zip(*rounds, strict=True))
                 ratio = ours / theirs
                 goal = verdict(goals[peer], ratio >= goals[peer]) if peer in goals else ""
                 yield [f"{rows:,}", table, f"`{method}`", peer, ours, theirs, ratio, goal]
