@@ -37,6 +37,13 @@ class Cache(Generic[Item]):
                 del self._loading[key]
         return loading.result()
 
+    def discard(self, unwanted: Callable[[Item], bool]) -> None:
+        with self._lock:
+            held = list(self._items.items())
+        keys = [key for key, (item, _) in held if unwanted(item)]
+        with self._lock:
+            self._bytes -= sum(self._items.pop(key)[1] for key in keys if key in self._items)
+
     def stats(self) -> dict[str, int]:
         return {
             "models": len(self._items),

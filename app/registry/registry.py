@@ -124,6 +124,12 @@ class Registry:
             yield connection, self._mirror.require(reference)
 
     def _read(self, entry: Entry) -> tuple[Version, int]:
+        # A model that is retrained and pruned in turn would fill the cache with deleted versions.
+        self._cache.discard(
+            lambda old: (
+                old.name == entry.name and not self._mirror.peek(f"{old.name}@{old.version}")
+            )
+        )
         content = entry.file.read(self.store)
         if content is None:
             reference = f"{entry.name}@{entry.version}"
