@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from app.fitted.inputs import RARE, Inputs
 from app.fitted.predictors import Predictor
 from app.service.trial import Errors, Trial, estimator
 from app.stats.arrays import Floats, Ints
+from app.stats.scores import normal_scores
 
 _PLAINLY = 2  # standard errors
 _FEW_ROWS_MARGIN = 1.2  # about Student's t over the normal, for a spread seen in under ten rows
@@ -37,7 +37,7 @@ def measure_rare_labels(
             (errors.positions[rows], errors.miss[rows]),
             (fitted.positions, fitted.miss),
         ):
-            lean = labels.mean(_normal_scores(positions, table)) * np.sqrt(labels.counts)
+            lean = labels.mean(normal_scores(positions, table)) * np.sqrt(labels.counts)
             shift = labels.mean(miss) * (np.abs(lean) > _PLAINLY)
             np.minimum(down, shift, out=down)
             np.maximum(up, shift, out=up)
@@ -60,8 +60,3 @@ class _Labels:
     def deviation(self, values: Floats) -> Floats:
         squares = self.mean((values - self.mean(values)[self.codes]) ** 2)
         return np.asarray(np.sqrt(squares * self.counts / np.maximum(self.counts - 1, 1)))
-
-
-def _normal_scores(positions: Floats, table: Floats) -> Floats:
-    ranks = (table.searchsorted(positions, "left") + table.searchsorted(positions, "right") + 1) / 2
-    return np.asarray(special.ndtri(ranks / (len(table) + 1)))
