@@ -5,7 +5,7 @@ import polars as pl
 from app.errors import Unreadable
 from app.schemas.options import ReadOptions
 from app.tables.cells import NESTED
-from app.tables.formats.parquet_size import check_size
+from app.tables.formats.parquet_size import unpacked
 from app.tables.packed import PackedCells
 from app.tables.table import Source, Table
 
@@ -15,7 +15,7 @@ _FRAME_INDEX = "__index_level_0__"
 
 def read_parquet(content: bytes, options: ReadOptions) -> Table:
     try:
-        check_size(content)
+        unpacked(content)
         frame = pl.read_parquet(content)
         sources = {series.name: _source(series) for series in frame if series.name != _FRAME_INDEX}
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OSError) as error:

@@ -19,8 +19,8 @@ _VALUES, _STORED_SIZE, _FIRST_PAGE, _DICTIONARY_PAGE = 5, 7, 9, 11  # of its det
 _UNPACKED_PAGE, _STORED_PAGE = 2, 3  # of a page header
 
 
-def check_size(content: bytes) -> None:
-    """Refuse a file past the limits. Raises ValueError if its structure is damaged."""
+def unpacked(content: bytes) -> tuple[int, int]:
+    """Its rows and bytes. A file past the limits is refused; a damaged one raises ValueError."""
     try:
         start = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
         footer = _Thrift(content, start).struct()
@@ -28,12 +28,13 @@ def check_size(content: bytes) -> None:
         rows = max(footer[_ROWS], sum(abs(group[_GROUP_ROWS]) for group in groups))
         check_shape(rows, footer[_SCHEMA][0].get(_CHILDREN, 0))
         chunks = [chunk[_DETAILS] for group in groups for chunk in group[_CHUNKS]]
-        check_unpacked(8 * sum(abs(chunk[_VALUES]) for chunk in chunks))
+        check_unpacked(as_numbers := 8 * sum(abs(chunk[_VALUES]) for chunk in chunks))
         if sum(abs(chunk[_STORED_SIZE]) for chunk in chunks) > len(content):
             raise ValueError("its columns are longer than the file")
-        check_unpacked(sum(_unpacked_size(content, chunk) for chunk in chunks))
+        check_unpacked(as_pages := sum(_unpacked_size(content, chunk) for chunk in chunks))
     except (LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError("its footer or a page header is damaged") from None
+    return rows, max(as_numbers, as_pages)
 
 
 def _unpacked_size(content: bytes, chunk: dict[int, Any]) -> int:
