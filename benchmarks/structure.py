@@ -8,6 +8,7 @@ import argparse
 import numpy as np
 from scipy import signal, special
 
+from app.stats.scores import covered
 from benchmarks.harness import print_table
 from benchmarks.local import local_service
 
@@ -34,16 +35,32 @@ def groups(service, rng, method):
 
 def days(service, rng, method):
     """A trend, a weekly pattern and AR(1) noise: 600 days to train, and the next 150."""
-    day, carry = np.arange(750), 0.7
-    noise = signal.lfilter([np.sqrt(1 - carry**2)], [1, -carry], rng.normal(size=850))[100:]
-    y = 50 + 0.05 * day + np.array([0, 1, 1, 2, 4, 8, 6])[day % 7] + 2 * noise
-    dates = (np.datetime64("2021-01-04") + day).astype(str)
-    service.train({"date": dates[:600], "y": y[:600]}, method=method, time="date")
-    report = service.evaluate({"date": dates[600:], "y": y[600:]})
+    report = service.evaluate(_train_on_days(service, rng, method, carry=0.7))
     return {
         "Next 150 days, with `time`": report["coverage"],
         "Their width ÷ the ideal": report["mean_width"] / (2 * WIDTH_PER_DEVIATION),
     }
+
+
+def slow_days(service, rng, method):
+    """The same days, with noise that takes weeks to fade."""
+    later = _train_on_days(service, rng, method, carry=0.95)
+    answer = service.predict(later)
+    return {
+        "Next 150 days, slow noise": covered(later["y"], answer["pi_lower"], answer["pi_upper"]),
+        "Their true means": covered(later["truth"], answer["ci_lower"], answer["ci_upper"]),
+    }
+
+
+def _train_on_days(service, rng, method, carry):
+    """Returns the days that follow."""
+    day = np.arange(750)
+    noise = signal.lfilter([np.sqrt(1 - carry**2)], [1, -carry], rng.normal(size=850))[100:]
+    truth = 50 + 0.05 * day + np.array([0, 1, 1, 2, 4, 8, 6])[day % 7]
+    y = truth + 2 * noise
+    dates = (np.datetime64("2021-01-04") + day).astype(str)
+    service.train({"date": dates[:600], "y": y[:600]}, method=method, time="date")
+    return {"date": dates[600:], "y": y[600:], "truth": truth[600:]}
 
 
 def segments(service, rng, method):
@@ -110,7 +127,7 @@ def main():
     arguments = parser.parse_args()
 
     def rows(service):
-        for simulation in groups, days, segments, drift, false_alarms:
+        for simulation in groups, days, slow_days, segments, drift, false_alarms:
             found = [average(simulation, service, arguments.seeds, m) for m in arguments.methods]
             yield from ([name, *(f"{each[name]:.3f}" for each in found)] for name in found[0])
 

@@ -35,6 +35,11 @@ class Sample:
     def label_counts(self) -> Ints:
         return np.array([len(labels) for labels in self.labels], dtype=np.int64)
 
+    @property
+    def stretches(self) -> Ints | None:
+        """The clusters, where they are successive stretches of time and not groups."""
+        return self.clusters if self.rolling and self.clusters is not self.units else None
+
     @cached_property
     def fold_of(self) -> Ints:
         """The fold that scores each row; -1 where none does."""

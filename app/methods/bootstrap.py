@@ -13,6 +13,7 @@ from app.methods.least_squares import Regression, held_out_by_fold
 from app.methods.refits import Refits, refit_resamples
 from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats
+from app.stats.dependence import student_margin
 from app.stats.ranks import tails
 
 LINEAR_RESAMPLES = 400
@@ -31,6 +32,8 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     refits = refit_resamples(
         regression.basis, regression.residuals, units, resamples, rng, sample.progress
     )
+    if sample.clusters is not None:
+        refits = refits._replace(changes=refits.changes * _few_clusters(regression, options.level))
     scores = draw_scores(resamples)
     state = {
         "kind": "resampled",
@@ -60,6 +63,12 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
             card={"coefficients": _coefficients(regression, refits, options.level)},
         )
     )
+
+
+def _few_clusters(regression: Regression, level: float) -> float:
+    """Percentiles of refits on few clusters lie too close, as normal bounds do beside Student's."""
+    df = regression.error_df
+    return float(np.sqrt(1 + 1 / df) * student_margin(df, max(level, 0.5)) * regression.carry_over)
 
 
 def _full_size_residuals(regression: Regression) -> Floats:

@@ -14,6 +14,7 @@ from app.methods.base import Fit, HeldOut, Sample
 from app.methods.design import Design
 from app.methods.held_out import by_fold
 from app.stats.arrays import Floats, Ints, State, cross_products
+from app.stats.dependence import persistence
 
 _NO_INFORMATION = 1e-9  # as a share of what all rows hold
 
@@ -46,11 +47,14 @@ class Regression:
 
         self.robust = None  # a square root of the coefficients' robust covariance
         self.related = 1.0  # how many times the variance of a mean grows, as errors are related
+        self.carry_over = 1.0  # how many times standard errors grow, as clusters are related too
+        if sample.stretches is not None:
+            self.carry_over = persistence(self.residuals, sample.stretches)
         if sample.clusters is not None:
             sums = np.bincount(sample.clusters, self.residuals / self.noise)
             self.related = max(float(sums @ sums) / self.df, 1.0)
             products = cluster_products(self.basis, self.residuals, sample.clusters)
-            self.robust = self.to_terms @ square_root(products)
+            self.robust = self.to_terms @ square_root(products) * self.carry_over
             self.error_df = min(self.df, int(sample.clusters.max()))
         elif errors == "robust":
             self.robust = self._hc3_errors()

@@ -88,6 +88,7 @@ def _coefficients(
         products = design.T @ design * (share * (1 - share))
     else:
         products = cluster_products(design, share - (misses < 0), regression.sample.clusters)
+        products *= regression.carry_over**2
     errors = regression.standard_errors(regression.to_terms @ bread @ square_root(products))
     estimates = regression.coefficients + regression.to_terms @ line
     return regression.describe(regression.design.in_users_units(estimates), errors, level)

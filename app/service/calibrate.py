@@ -7,14 +7,14 @@ import numpy as np
 from app.fitted.calibration import corrected
 from app.fitted.inputs import GAP, Inputs
 from app.fitted.knots import Estimate
-from app.fitted.laws import NORMAL, Observed, Student, observed
+from app.fitted.laws import Observed, observed
 from app.fitted.outcomes import Outcomes
 from app.fitted.predictors import Predictor
 from app.fitted.reshaping import centre_and_scale
 from app.service.trial import Errors, Trial
 from app.stats.arrays import Floats, Ints, State
+from app.stats.dependence import student_margin
 from app.stats.extremes import extreme_rows
-from app.stats.ranks import tails
 from app.stats.scores import members, root_mean_square
 
 _BLANKED_CELLS = 20_000  # rows to blank, over all features
@@ -129,18 +129,14 @@ def _average(values: Floats, weight: Floats, clusters: Ints) -> tuple[float, flo
     sums = np.bincount(np.unique(clusters, return_inverse=True)[1], weight * (values - mean))
     df = max(len(sums) - 1, 1)
     error = root_mean_square(sums) * len(sums) / np.sqrt(df)
-    return mean, float(error * _student_margin(df, 0.95))
+    return mean, float(error * student_margin(df, 0.95))
 
 
 def _few_clusters_margin(trial: Trial, level: float) -> float:
     """Related rows tell less than their count suggests."""
     if trial.clusters is None:
         return 1.0
-    return _student_margin(max(len(np.unique(trial.clusters)) - 1, 2), max(level, 0.5))
-
-
-def _student_margin(df: int, level: float) -> float:
-    return Student(df).quantile(tails(level)[0]) / NORMAL.quantile(tails(level)[0])
+    return student_margin(max(len(np.unique(trial.clusters)) - 1, 2), max(level, 0.5))
 
 
 def _widened(positions: Floats, factor: float) -> Floats:

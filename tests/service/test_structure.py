@@ -25,6 +25,12 @@ def test_later_days_are_covered(calls, method):
     assert coverage > 0.82 and width < 2
 
 
+@pytest.mark.parametrize("method", ["ols", "bootstrap"])
+def test_slow_noise_does_not_pass_for_a_trend(calls, method):
+    found = structure.average(structure.slow_days, calls, 30, method)
+    assert found["Their true means"] > 0.82
+
+
 @each_method
 def test_each_segment_is_covered(calls, method):
     assert average(structure.segments, calls, method) == pytest.approx([0.9, 0.9], abs=0.04)
