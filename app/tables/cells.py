@@ -8,14 +8,20 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from app.tables.text import MISSING_WORDS
 
 # One float for each row. NumPy will read None as NaN.
 Values = Sequence[Any] | NDArray[Any]
+Listed = list[Any] | tuple[Any, ...]
+FIRST_ROWS = 2**12
+EXACT = 2**53  # from here on, a float loses the last digits of a whole number
 NUMBER_TYPES = frozenset({int, float, type(None)})
 # Stands for a list, an object or anything else that is not one value.
 NESTED = object()
@@ -83,7 +89,6 @@ class ListedCells(Cells):
             self._cells = list(map(_scalar, cells))
             self._types = set(map(type, self._cells))
         self.is_text = self.was_text = str in self._types
-        self._joined = "".join(self._texts())
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -123,18 +128,90 @@ class ListedCells(Cells):
         if decimal == ",":
             cells = [cell.replace(",", ".") if type(cell) is str else cell for cell in cells]
         try:
-            return list(map(float, map(_gap_or_cell, cells, cells)))
+            return np.fromiter(map(float, map(_gap_or_cell, cells, cells)), np.float64, len(cells))
         except (TypeError, ValueError):
             return None
 
     def convert(self, read: Callable[[Any], float]) -> Values:
         values = {cell: read(cell) for cell in set(self._cells)}
-        return list(map(values.__getitem__, self._cells))
+        return np.fromiter(map(values.__getitem__, self._cells), np.float64, len(self._cells))
+
+    @cached_property
+    def _joined(self) -> str:
+        return "".join(self._texts())
 
     def _texts(self) -> Sequence[str]:
         if self._types == {str}:
             return self._cells
         return [cell for cell in self._cells if type(cell) is str] if self.is_text else ()
+
+
+class NumberCells(Cells):
+    """Cells held as floats, with NaN for an empty one.
+
+    If they were parsed from text with the mark `decimal`, `spelling` fetches so many rows of it.
+    """
+
+    is_text = False
+
+    def __init__(
+        self,
+        values: NDArray[np.float64],
+        spelling: Callable[[int], Cells] | None = None,
+        decimal: str = ".",
+    ) -> None:
+        self._values = values
+        self._spelling = spelling
+        self._decimal = decimal
+        self.was_text = spelling is not None
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def given(self) -> Sequence[Any]:
+        return self._spelling(len(self)).given() if self._spelling else _listed(self._values)
+
+    def take(self, rows: Sequence[int]) -> list[Any]:
+        return _listed(self._values.take(np.array(rows, np.intp)))
+
+    def head(self, count: int) -> Cells:
+        return NumberCells(self._values[:count], self._spelling, self._decimal)
+
+    def tally(self) -> dict[Any, int]:
+        return self._written().tally()
+
+    def distinct(self) -> Iterable[Any]:
+        return self._written().distinct()
+
+    def count_distinct(self) -> int:
+        return self._written().count_distinct()
+
+    def containing(self, characters: str) -> Iterable[str]:
+        if self._spelling:
+            # Callers mostly stop within the first rows, which spares reading the file again.
+            early = list(self._spelling(min(len(self), FIRST_ROWS)).containing(characters))
+            yield from early
+            yield from filterfalse(set(early).__contains__, self._written().containing(characters))
+
+    def has(self, character: str) -> bool:
+        return character == self._decimal and any(self.containing(character))
+
+    def plain_numbers(self, decimal: str) -> Values | None:
+        if decimal != self._decimal and self.has(self._decimal):
+            return None
+        return self._values
+
+    def convert(self, read: Callable[[Any], float]) -> Values:
+        return self._written().convert(read)
+
+    def _written(self) -> Cells:
+        return self._spelling(len(self)) if self._spelling else ListedCells(self.given())
+
+
+def _listed(values: NDArray[np.float64]) -> list[Any]:
+    cells = values.astype(object)
+    cells[np.isnan(values)] = None
+    return list(cells.tolist())
 
 
 _gap_or_cell: Callable[[Any, Any], Any] = (_GAPS | {None: math.nan}).get

@@ -14,15 +14,16 @@ from app.errors import Invalid
 from app.schemas.options import LARGEST_NUMBER, ReadOptions
 from app.schemas.results import ColumnType
 from app.tables import inference
-from app.tables.cells import NESTED, NUMBER_TYPES, Cells, ListedCells, Values
+from app.tables.cells import EXACT, NESTED, NUMBER_TYPES, Cells, Listed, ListedCells, Values
 from app.tables.columns import Column
 from app.tables.conventions import shows_mark
 from app.tables.matrix import in_range, is_binary, side_by_side
 from app.tables.reader import Reader, nested_refusal, refusal
+from app.tables.stored import StoredColumn
 from app.tables.text import PADDING, fold, quoted
 
 # A list or tuple is wrapped only when it turns out to hold more than numbers.
-Source = list[Any] | tuple[Any, ...] | Cells
+Source = Listed | StoredColumn | Cells
 _LISTS = (list, tuple)
 _NAMES_LISTED = 12
 
@@ -45,7 +46,7 @@ class Table:
         self.layout = layout
         self._shown_marks: dict[str, bool] = {}
         # Training asks about each column several times.
-        self._wrapped: dict[str, Cells] = {}
+        self._last_wrapped: dict[str, Cells] = {}
         self._types: dict[str, ColumnType | None] = {}
         self._inferred: dict[str, tuple[Column, Values]] = {}
 
@@ -109,15 +110,17 @@ class Table:
         """A row of floats for each row: numbers, seconds or codes, and NaN where missing."""
         if not self._length or not columns:
             return np.empty((self._length, len(columns)))
-        no_markers = not self._options.missing
+        names, no_markers = self._locate(columns), not self._options.missing
+        if not absent_is_missing:
+            self._refuse_absent_keys(names)
         parts = [
             source
             if column.takes_numbers_as_given
             and no_markers
-            and isinstance(source, _LISTS)
+            and isinstance(source := self._sources[name], _LISTS)
             and NUMBER_TYPES.issuperset(map(type, source))
-            else self._read(source, column)
-            for column, source in zip(columns, self._pick(columns, absent_is_missing), strict=True)
+            else self._read(name, column)
+            for name, column in zip(names, columns, strict=True)
         ]
         values, readable = side_by_side(parts, self._length)
         if not readable:
@@ -139,17 +142,17 @@ class Table:
     def row(self, number: int) -> dict[str, Any]:
         """The cells of one row, unread."""
         return {
-            name: source[number] if isinstance(source, _LISTS) else source.take([number])[0]
+            name: source[number]
+            if isinstance(source, _LISTS)
+            else self._wrap(name).take([number])[0]
             for name, source in self._sources.items()
         }
 
-    def _pick(self, columns: Sequence[Column], absent_is_missing: bool) -> Sequence[Source]:
-        return [self._sources[name] for name in self._locate(columns)]
-
     def _locate(self, columns: Sequence[Column]) -> list[str]:
         names = [column.name for column in columns]
-        found = [self.require(name, "which the model needs") for name in names]
-        if found != names:
+        found = names
+        if not all(map(self._sources.__contains__, names)):
+            found = [self.require(name, "which the model needs") for name in names]
             # Features `t` and `T` must not both be read from one column.
             owners = {name: name for name in names if name in self._sources}
             for name, spelling in zip(names, found, strict=True):
@@ -159,11 +162,17 @@ class Table:
             raise _duplicate(name)
         return found
 
-    def _read(self, source: Source, column: Column) -> Values:
+    def _refuse_absent_keys(self, names: list[str]) -> None:
+        for name in names:
+            source = self._sources[name]
+            if type(source) is StoredColumn and len(source) < self._length:
+                raise _absent_key(name, int(source.filled(self._length).argmin()))
+
+    def _read(self, name: str, column: Column) -> Values:
         known = self._inferred.get(column.name)
         if known and known[0] is column:
             return known[1]
-        return self._reader().read(_as_cells(source), column)
+        return self._reader().read(self._wrap(name), column)
 
     def _reader(self) -> Reader:
         # Not kept: it points back here, and a cycle would hold a large table in memory.
@@ -181,9 +190,9 @@ class Table:
         return self._wrap(name)
 
     def _wrap(self, name: str) -> Cells:
-        if name not in self._wrapped:
-            self._wrapped[name] = _as_cells(self._sources[name])
-        return self._wrapped[name]
+        if name not in self._last_wrapped:
+            self._last_wrapped = {name: _as_cells(self._sources[name], self._length)}
+        return self._last_wrapped[name]
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
@@ -214,8 +223,18 @@ class Table:
         return Invalid("missing_column", detail, column=name)
 
 
-def _as_cells(source: Source) -> Cells:
+def _as_cells(source: Source, length: int) -> Cells:
+    if isinstance(source, StoredColumn):
+        return source.cells(length)
     return ListedCells(source) if isinstance(source, _LISTS) else source
+
+
+def _absent_key(name: str, row: int) -> Invalid:
+    detail = (
+        f"Row {row} has no key '{name}', which the model needs. "
+        "Add it, with null if its value is unknown."
+    )
+    return Invalid("missing_column", detail, column=name, row=row)
 
 
 def _duplicate(name: str) -> Invalid:
@@ -228,6 +247,6 @@ def _echo(cell: Any) -> Any:
         return cell.strip(PADDING) or None
     if type(cell) is not float:
         return cell
-    if cell.is_integer() and abs(cell) < 2**53:
+    if cell.is_integer() and abs(cell) < EXACT:
         return int(cell)  # a workbook has no other kind of number
     return cell if math.isfinite(cell) else None

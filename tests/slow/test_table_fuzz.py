@@ -12,8 +12,7 @@ from app.errors import Problem
 from app.schemas.options import InspectOptions
 from app.service.inspect import inspect
 from app.tables import read_table, write_table
-from app.tables.formats import delimited, parquet
-from tests.tables.forms import FORMS, learn, read, shown
+from tests.tables.forms import FORMS, learn, read, shown, take_as_large
 
 RUNS = 1500
 PIECES = [
@@ -21,6 +20,10 @@ PIECES = [
     *(b"1 0 7 1.5 1,5 1,234 1.234 007 1e999 nan inf NA true Total Mean Source: # a b".split()),
     *(b"2020-01-31 03/04/2020 13/04/20 0001-01-01T00:00+14:00 9999-12-31 9:30 null".split()),
     *(b"\r\n", b"\n\n", b",,,,,,,\n", b"\xff", b"-200", b', "'),
+]
+JSON_CELLS = [
+    *(0, 1, 7, -200, 2.5, 1e300, 2**53 + 1, 2**64 - 1, None, None, True, False),
+    *("", "NA", "1,5", "007", "Ames", "},{", "2020-01-31", [], [{"a": 1}, {"a": 2}]),
 ]
 OPTIONS = [{}, {}, {}, {"decimal": ","}, {"header": False}, {"header": True}, {"missing": ["-200"]}]
 PARQUET = [FORMS["Parquet"], FORMS["Parquet of other types"]]
@@ -75,6 +78,30 @@ def gridded(chance):
     return b"\n".join(map(separator.join, rows))
 
 
+def footed(chance):
+    notes = [b"", b"Source: a survey", b"word", b'"Note: one\ntwo"', b"# x", b"a;b", b"a,b", b"1;2"]
+    return b"\n".join([gridded(chance), *chance.choices(notes, k=chance.randint(1, 4))])
+
+
+def json_table(chance):
+    keys = chance.sample(["area", "Area", "town", "é", 'a"b', "rows"], chance.randint(1, 3))
+    usual = {key: chance.choices(JSON_CELLS, k=2) for key in keys}
+    rows = [
+        {
+            key: chance.choice(JSON_CELLS if chance.random() < 0.05 else cells)
+            for key, cells in usual.items()
+            if chance.random() < 0.95
+        }
+        for _ in range(chance.randint(0, 20))
+    ]
+    columns = {key: [row.get(key) for row in rows] for key in keys}
+    document = chance.choice([rows, {"rows": rows, "more": [{}, {}]}, {"columns": columns}])
+    content = orjson.dumps(document, option=chance.choice([0, orjson.OPT_INDENT_2]))
+    if chance.random() < 0.2:
+        return b"\n".join(map(orjson.dumps, rows))
+    return spoil(chance, content) if chance.random() < 0.2 else content
+
+
 def outcome(work):
     try:
         return orjson.loads(orjson.dumps(work()))
@@ -97,17 +124,17 @@ def outcomes(content, options):
     ]
 
 
-@pytest.mark.parametrize("make", [damaged, damaged_parquet, damaged_workbook, jumbled, gridded])
+@pytest.mark.parametrize(
+    "make", [damaged, damaged_parquet, damaged_workbook, jumbled, gridded, footed, json_table]
+)
 def test_no_file_crashes_or_depends_on_its_size(monkeypatch, make):
     accepted = 0
     for seed in range(RUNS):
         chance = random.Random(seed)
         content, options = make(chance), InspectOptions(**chance.choice(OPTIONS))
-        monkeypatch.setattr(delimited, "LARGE", len(content))
-        monkeypatch.setattr(parquet, "_FEW_ROWS", 100)
         small = outcomes(content, options)
-        monkeypatch.setattr(delimited, "LARGE", 0)
-        monkeypatch.setattr(parquet, "_FEW_ROWS", 0)
-        assert outcomes(content, options) == small, (seed, content, options)
+        with monkeypatch.context() as patch:
+            take_as_large(patch)
+            assert outcomes(content, options) == small, (seed, content, options)
         accepted += isinstance(small[0], dict)
     assert RUNS / 20 < accepted < RUNS

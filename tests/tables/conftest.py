@@ -1,11 +1,10 @@
 import pytest
 
-from app.tables.formats import delimited, parquet
+from tests.tables.forms import take_as_large
 
 
 @pytest.fixture(params=["small", "large"])
 def either_size(request, monkeypatch):
-    """Runs a test again with files taken as large ones are, through Polars."""
+    """Runs a test again with files taken as large ones are: by Polars, or in pieces."""
     if request.param == "large":
-        monkeypatch.setattr(delimited, "LARGE", 0)
-        monkeypatch.setattr(parquet, "_FEW_ROWS", 0)
+        take_as_large(monkeypatch)

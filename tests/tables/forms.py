@@ -11,6 +11,8 @@ import xlsxwriter
 
 from app.schemas.options import ReadOptions
 from app.tables import read_table, show
+from app.tables.formats import delimited, json, json_large, records
+from app.tables.formats import parquet as parquet_files
 
 NAMES = ["id", "area", "rate", "sold", "zip", "garage", "town", "price"]
 TOWNS = ["Ames", "São Paulo", "Boone, IA", "Zürich"]
@@ -45,6 +47,15 @@ EXPECTED = [
 def read(content, format=None, **options):
     content = content.encode() if isinstance(content, str) else content
     return read_table(content, format, ReadOptions(**options))
+
+
+def take_as_large(monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE", 0)
+    monkeypatch.setattr(parquet_files, "_FEW_ROWS", 0)
+    monkeypatch.setattr(json, "LARGE", 0)
+    monkeypatch.setattr(json_large, "_FIRST_PIECE", 0)
+    monkeypatch.setattr(records, "_BATCH_BYTES", 30)
+    monkeypatch.setattr(records, "_BYTES_PER_KEY", 0)
 
 
 def learn(table, names=None):

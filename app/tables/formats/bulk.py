@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from app.tables.cells import Cells
+from app.tables.cells import FIRST_ROWS, Cells, NumberCells
 from app.tables.formats.header import Header, Row
 from app.tables.formats.rows import is_note
-from app.tables.numbers import any_number
+from app.tables.numbers import MARKS, any_number
 from app.tables.packed import PackedCells
 from app.tables.text import PADDING
 
 # No zero in front and no more digits than a float holds: nothing of a code is lost.
-_PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]?\d+)?")
+_PLAIN_NUMBER = {
+    mark: re.compile(rf"[-+]?(0|[1-9]\d{{0,14}})?([{mark}]\d+)?([eE][-+]?\d+)?") for mark in MARKS
+}
 _STEP = 2**18
 
 
@@ -42,7 +45,7 @@ def read_plain(
     skip = header.start + sum(cell.count("\n") for row in head[: header.start] for cell in row)
     body = _Body(content, separator, skip, header)
     try:
-        frame = body.numbers_or_text()
+        frame, decimal = body.numbers_or_text()
     except pl.exceptions.PolarsError:
         return None
     kept = _filled_rows(frame)
@@ -50,69 +53,84 @@ def read_plain(
     if data.is_empty() or _has_odd_quoting(data, content) or _has_notes(data, header):
         return None
     # Polars fills a short row with empty cells, so only the separators show it.
-    if data.to_series(header.width - 1).has_nulls():
-        found = count(content, separator) - _separators_above(content, separator, skip)
-        if b'"' in content:
-            found -= _quoted_separators(frame, separator)
-        if found != frame.height * (frame.width - 1):
-            return None
-    return body.columns(data, kept)
+    may_be_short = data.to_series(header.width - 1).has_nulls()
+    if may_be_short and body.outside_text(separator, frame) != frame.height * (frame.width - 1):
+        return None
+    return body.columns(data, decimal, kept)
 
 
-def read_tidy(content: bytes, header: Header) -> list[Cells]:
+def read_tidy(content: bytes, separator: str, header: Header) -> list[Cells]:
     """The columns of standard CSV that holds nothing but data rows."""
-    body = _Body(content, ",", 0, header)
-    return body.columns(body.numbers_or_text(), None)
+    body = _Body(content, separator, 0, header)
+    return body.columns(*body.numbers_or_text(), None)
 
 
 class _Body:
     def __init__(self, content: bytes, separator: str, skip: int, header: Header) -> None:
-        self._header = header
-        self._read = partial(
-            pl.read_csv,
-            content,
-            has_header=False,
-            separator=separator,
-            skip_lines=skip,
-            raise_if_empty=False,
-        )
+        self._content, self._separator, self._skip = content, separator, skip
+        self._width = len(header.cells)
+        self._first_rows = [row for row in header.below if len(row) == self._width]
 
-    def numbers_or_text(self) -> pl.DataFrame:
-        """Columns that start with plain numbers are parsed at once, which is twice as fast."""
-        places = range(len(self._header.cells))
-        rows = [row for row in self._header.below if len(row) == len(places)]
-        schema = {str(place): _type([row[place] for row in rows]) for place in places}
-        try:
-            return self._read(schema=schema)
-        except pl.exceptions.ComputeError:
-            return self._text()
+    def numbers_or_text(self) -> tuple[pl.DataFrame, str]:
+        """Columns that start with plain numbers are parsed at once; with which decimal mark."""
+        marks = [mark for mark in MARKS if mark != self._separator]
+        types = {mark: self._types(mark) for mark in marks}
+        decimal = max(marks, key=lambda mark: types[mark].count(pl.Float64))
+        with suppress(pl.exceptions.ComputeError):
+            frame = self._read(types[decimal], decimal)
+            # Asked for decimal commas, Polars takes points too.
+            if decimal == "." or not self.outside_text(".", frame):
+                return frame, decimal
+        return self._read([pl.String] * self._width), "."
 
-    def _text(self) -> pl.DataFrame:
-        return self._read(schema=dict.fromkeys(map(str, range(len(self._header.cells))), pl.String))
+    def outside_text(self, character: str, frame: pl.DataFrame) -> int:
+        """How often a character occurs in the body, other than in the frame's cells of text."""
+        start = 0
+        for _ in range(self._skip):
+            start = self._content.find(b"\n", start) + 1 or len(self._content)
+        found = count(self._content, character) - self._content.count(character.encode(), 0, start)
+        if found and (character != self._separator or b'"' in self._content):
+            for texts in frame.select(pl.col(pl.String)):
+                found -= int(texts.str.count_matches(character, literal=True).sum())
+        return found
 
-    def columns(self, frame: pl.DataFrame, kept: pl.Series | None) -> list[Cells]:
-        text = cache(lambda: self._text() if kept is None else self._text().filter(kept))
+    def columns(self, frame: pl.DataFrame, decimal: str, kept: pl.Series | None) -> list[Cells]:
+        @cache
+        def text(is_whole: bool) -> pl.DataFrame:
+            texts = self._read([pl.String] * self._width, rows=None if is_whole else FIRST_ROWS)
+            return texts if kept is None else texts.filter(kept.head(len(texts)))
 
-        def spelling(name: str) -> pl.Series:
-            return text()[name]
+        def spelling(name: str, rows: int) -> Cells:
+            return PackedCells(text(rows > len(text(False)))[name].head(rows))
 
         return [
-            PackedCells(
-                series, None if series.dtype == pl.String else partial(spelling, series.name)
-            )
+            PackedCells(series)
+            if series.dtype == pl.String
+            else NumberCells(series.to_numpy(), partial(spelling, series.name), decimal)
             for series in frame
         ]
 
+    def _types(self, decimal: str) -> list[type[pl.DataType]]:
+        is_plain = _PLAIN_NUMBER[decimal].fullmatch
+        columns = list(zip(*self._first_rows, strict=True)) or [()] * self._width
+        return [
+            pl.Float64 if any(cells) and all(map(is_plain, cells)) else pl.String
+            for cells in columns
+        ]
 
-def _type(cells: list[str]) -> type[pl.DataType]:
-    return pl.Float64 if any(cells) and all(map(_PLAIN_NUMBER.fullmatch, cells)) else pl.String
-
-
-def _separators_above(content: bytes, separator: str, lines: int) -> int:
-    end = 0
-    for _ in range(lines):
-        end = content.find(b"\n", end) + 1 or len(content)
-    return content.count(separator.encode(), 0, end)
+    def _read(
+        self, types: list[type[pl.DataType]], decimal: str = ".", rows: int | None = None
+    ) -> pl.DataFrame:
+        return pl.read_csv(
+            self._content,
+            has_header=False,
+            separator=self._separator,
+            skip_lines=self._skip,
+            schema={str(place): kind for place, kind in enumerate(types)},
+            decimal_comma=decimal == ",",
+            n_rows=rows,
+            raise_if_empty=False,
+        )
 
 
 def _filled_rows(frame: pl.DataFrame) -> pl.Series | None:
@@ -157,8 +175,3 @@ def _holds(series: pl.Series, name: str) -> bool:
     if series.dtype == pl.String:
         return bool(series.str.contains(f"(?i)^\\s*{pl.escape_regex(name)}\\s*$").any())
     return (number := any_number(name)) is not None and number in series
-
-
-def _quoted_separators(frame: pl.DataFrame, separator: str) -> int:
-    texts = frame.select(pl.col(pl.String))
-    return sum(int(series.str.count_matches(separator, literal=True).sum()) for series in texts)

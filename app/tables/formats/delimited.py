@@ -8,12 +8,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
-from app.errors import Unreadable
+from app.errors import Problem, Unreadable
 from app.schemas.options import ReadOptions
 from app.tables.formats.header import HEAD_ROWS, Header, Row, find_header
-from app.tables.formats.rows import data_rows, table_of_columns, table_of_rows
+from app.tables.formats.rows import data_rows, is_data, table_of_columns, table_of_rows
 from app.tables.limits import SPARE_LINES, check_shape
 from app.tables.numbers import any_number
 from app.tables.table import Table
@@ -22,6 +23,8 @@ from app.tables.text import is_missing
 LARGE = 2**18  # bytes
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
+_TIDY_SEPARATOR = ";"  # leaves decimal commas unquoted
+_FOOTER_LINES = 30
 _SNIFFED_LINES = 12
 _SNIFFED_BYTES = 2**14
 _LONG_LINE = 2**16
@@ -33,34 +36,47 @@ _PADDED_QUOTE = re.compile(rb'" {1,200}(?=[,;\t|\r\n]|\Z)')
 def read_delimited(content: bytes, separator: str | None, options: ReadOptions) -> Table:
     """`content` is UTF-8. `separator` is what the sender says that it uses, if anything."""
     separator = _sniff(content, separator)
-    if len(content) > LARGE:
-        return _read_large(content, separator, options)
-    rows = _rows(_unpad(content), separator)
-    head = list(islice(rows, HEAD_ROWS))
-    header = find_header(head, options.header)
-    return table_of_rows(chain(header.below, rows), header, options)
-
-
-def _read_large(content: bytes, separator: str, options: ReadOptions) -> Table:
-    from app.tables.formats import bulk
-
     rows = _rows(content := _unpad(content), separator)
     head = list(islice(rows, HEAD_ROWS))
     header = find_header(head, options.header)
+    rows = chain(header.below, rows)
+    if len(content) <= LARGE:
+        return table_of_rows(rows, header, options)
+    from app.tables.formats import bulk
+
     lines = max(bulk.count(content, "\n"), bulk.count(content, "\r"))
     check_shape(lines - SPARE_LINES, len(header.cells))
-    columns = bulk.read_plain(content, separator, header, head)
+    body = _without_footer(content, separator, header)
+    columns = bulk.read_plain(body, separator, header, head)
     if columns is None:
-        columns = bulk.read_tidy(_tidy(chain(header.below, rows), header), header)
+        columns = bulk.read_tidy(_tidy(rows, header), _TIDY_SEPARATOR, header)
     return table_of_columns(columns, header, options)
+
+
+def _without_footer(content: bytes, separator: str, header: Header) -> bytes:
+    """The file up to its last row that is surely data, if only notes follow that."""
+    end = len(content)
+    with suppress(Problem):  # met again when the rows are tidied, and then with its place
+        for _ in range(_FOOTER_LINES if len(header.cells) > 1 else 0):
+            start = content.rfind(b"\n", 0, max(end - 1, 0)) + 1
+            rows = list(islice(_rows(content[start:], separator), _FOOTER_LINES + 1))
+            if not start or len(rows) > _FOOTER_LINES:
+                break
+            if is_data(rows[0], header):
+                is_between_rows = end < len(content) and not content.count(b'"', 0, end) % 2
+                if is_between_rows and len(list(data_rows(rows, header))) == 1:
+                    return content[:end]
+                break
+            end = start
+    return content
 
 
 def _tidy(rows: Iterator[Row], header: Header) -> bytes:
     """The data rows alone, as standard CSV."""
     file = io.BytesIO()
     text = io.TextIOWrapper(file, "utf-8", newline="")
-    writer, data = csv.writer(text, lineterminator="\n"), data_rows(rows, header)
-    count = 0
+    writer = csv.writer(text, delimiter=_TIDY_SEPARATOR, lineterminator="\n")
+    data, count = data_rows(rows, header), 0
     while batch := list(islice(data, 100)):
         check_shape(count := count + len(batch), len(header.cells))
         writer.writerows(batch)

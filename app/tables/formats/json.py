@@ -1,29 +1,35 @@
 """JSON rows, JSON columns and JSON Lines."""
 
 import codecs
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import chain
-from operator import attrgetter
+import io
+from contextlib import suppress
 from typing import Any
 
 import orjson
 
 from app.errors import Invalid, Unreadable
 from app.schemas.options import ReadOptions
-from app.tables.columns import Column
+from app.tables.formats.json_large import parse_large
+from app.tables.formats.records import Records, as_columns, invalid_table
 from app.tables.limits import SPARE_LINES, check_shape
-from app.tables.table import Source, Table
-from app.tables.text import fold, quoted
+from app.tables.stored import StoredColumn
+from app.tables.table import Table
+from app.tables.text import quoted
 
-_OBJECTS = frozenset({dict})
-_NAME = attrgetter("name")
+LARGE = 2**15  # bytes
 
 
 def parse_json(content: bytes) -> Any:
-    """Strict JSON: no NaN, no number beyond a float, and at most 1,024 levels."""
+    """Strict JSON: no NaN, no number beyond a float, and at most 1,024 levels.
+
+    In a large document, `rows` and `columns` come in a form that only `table_from_json` reads.
+    """
+    content = content.removeprefix(codecs.BOM_UTF8)
+    if len(content) > LARGE:
+        with suppress(ValueError, RecursionError):  # parsing it whole finds the fault's place
+            return parse_large(content)
     try:
-        return orjson.loads(content.removeprefix(codecs.BOM_UTF8))
+        return orjson.loads(content)
     except orjson.JSONDecodeError as error:
         raise _invalid_json(error.msg, error.lineno, error.colno) from None
 
@@ -46,35 +52,36 @@ def read_json(content: bytes, options: ReadOptions) -> Table:
 
 def read_json_lines(content: bytes, options: ReadOptions) -> Table:
     check_shape(max(content.count(b"\n"), content.count(b"\r")) - SPARE_LINES, 1)
-    rows = []
-    for number, line in enumerate(content.splitlines(), 1):
+    records, rows, size = Records(), [], 0
+    for number, line in enumerate(io.TextIOWrapper(io.BytesIO(content), "utf-8"), 1):
         try:
             if line.strip():
-                rows.append(orjson.loads(line))
+                rows.append(orjson.loads(line.removesuffix("\n")))
         except orjson.JSONDecodeError as error:
             raise _invalid_json(error.msg, number, error.colno) from None
-    return table_from_json(options, rows=rows)
+        if (size := size + len(line)) > records.batch_bytes:
+            records.add(rows)
+            rows, size = [], 0
+    if not records.length:
+        return _from_rows(rows, options)
+    records.add(rows)
+    return _from_rows(records, options)
 
 
 def table_from_json(options: ReadOptions, rows: Any = None, columns: Any = None) -> Table:
     """The table of parsed JSON: a list of `rows`, or an object of `columns`."""
     if (rows is None) == (columns is None):
-        raise _invalid_table("Send the table either as 'rows' or as 'columns'.")
+        raise invalid_table("Send the table either as 'rows' or as 'columns'.")
     return _from_rows(rows, options) if columns is None else _from_columns(columns, options)
-
-
-def _invalid_table(cause: str, **facts: Any) -> Invalid:
-    shapes = """'rows' is like [{"area": 120}, …]; 'columns' is like {"area": [120, …]}."""
-    return Invalid("invalid_table", f"{cause} {shapes}", **facts)
 
 
 def _from_columns(columns: Any, options: ReadOptions) -> Table:
     if type(columns) is not dict:
-        raise _invalid_table("'columns' is not an object.")
+        raise invalid_table("'columns' is not an object.")
     length = None
     for name, cells in columns.items():
-        if type(cells) is not list:
-            raise _invalid_table(f"Column {quoted(name)} is not an array.", column=name)
+        if type(cells) not in (list, StoredColumn):
+            raise invalid_table(f"Column {quoted(name)} is not an array.", column=name)
         if length is None:
             length = len(cells)
         elif len(cells) != length:
@@ -89,81 +96,12 @@ def _from_columns(columns: Any, options: ReadOptions) -> Table:
 
 
 def _from_rows(rows: Any, options: ReadOptions) -> Table:
+    if type(rows) is Records:
+        return Table(rows.columns(), rows.length, options)
     if type(rows) is not list:
-        raise _invalid_table("'rows' is not an array.")
-    if not _OBJECTS.issuperset(map(type, rows)):
-        row = next(place for place, row in enumerate(rows) if type(row) is not dict)
-        raise _invalid_table(f"Row {row} is not an object.", row=row)
-    check_shape(len(rows), len(rows[0]) if rows else 0)
-    return _RowTable(rows, options)
-
-
-class _Keys(Mapping[str, Source]):
-    """Rows seen as columns, each gathered when it is asked for."""
-
-    def __init__(self, rows: list[dict[str, Any]]) -> None:
-        self.rows = rows
-
-    @cached_property
-    def spellings(self) -> dict[str, list[str]]:
-        """Each column's keys. Those that differ only in case, and share no row, are one column."""
-        keys = dict.fromkeys(chain.from_iterable(self.rows))
-        check_shape(len(self.rows), len(keys))
-        groups: dict[str, list[str]] = {}
-        for key in keys:
-            groups.setdefault(fold(key), []).append(key)
-        merged = {
-            key: group
-            for group in groups.values()
-            if len(group) > 1 and not self._share_a_row(set(group))
-            for key in group
-        }
-        return {key: merged.get(key, [key]) for key in keys if merged.get(key, [key])[0] == key}
-
-    def _share_a_row(self, keys: set[str]) -> bool:
-        return any(len(row.keys() & keys) > 1 for row in self.rows)
-
-    def first_without(self, name: str) -> int | None:
-        keys = self.spellings[name]
-        return next((n for n, row in enumerate(self.rows) if row.keys().isdisjoint(keys)), None)
-
-    def __contains__(self, name: object) -> bool:
-        return bool(self.rows) and (name in self.rows[0] or name in self.spellings)
-
-    def __getitem__(self, name: str) -> Source:
-        try:
-            return [row[name] for row in self.rows]
-        except KeyError:
-            keys = set(self.spellings[name])
-        if len(keys) == 1:
-            return [row.get(name) for row in self.rows]
-        return [next((row[key] for key in row.keys() & keys), None) for row in self.rows]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.spellings)
-
-    def __len__(self) -> int:
-        return len(self.spellings)
-
-
-class _RowTable(Table):
-    def __init__(self, rows: list[dict[str, Any]], options: ReadOptions) -> None:
-        self._keys = _Keys(rows)
-        super().__init__(self._keys, len(rows), options)
-
-    def _pick(self, columns: Sequence[Column], absent_is_missing: bool) -> Sequence[Source]:
-        rows = self._keys.rows
-        try:
-            return [[row[name] for row in rows] for name in map(_NAME, columns)]
-        except KeyError:
-            names = self._locate(columns)
-        for name in () if absent_is_missing else names:
-            if (row := self._keys.first_without(name)) is not None:
-                raise Invalid(
-                    "missing_column",
-                    f"Row {row} has no key '{name}', which the model needs. "
-                    "Add it, with null if its value is unknown.",
-                    column=name,
-                    row=row,
-                )
-        return [self._keys[name] for name in names]
+        raise invalid_table("'rows' is not an array.")
+    if (columns := as_columns(rows)) is not None:
+        return Table(columns, len(rows), options)
+    records = Records()
+    records.add(rows)
+    return _from_rows(records, options)

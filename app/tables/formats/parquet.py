@@ -1,10 +1,11 @@
 """Parquet files."""
 
+import numpy as np
 import polars as pl
 
 from app.errors import Unreadable
 from app.schemas.options import ReadOptions
-from app.tables.cells import NESTED
+from app.tables.cells import EXACT, NESTED, NumberCells
 from app.tables.formats.parquet_size import unpacked
 from app.tables.packed import PackedCells
 from app.tables.table import Source, Table
@@ -40,4 +41,10 @@ def _source(series: pl.Series) -> Source:
         series = series.cast(pl.String).cast(pl.Float64)
     elif not kind.is_numeric():
         series = series.cast(pl.String)
-    return series.to_list() if len(series) <= _FEW_ROWS else PackedCells(series)
+    if len(series) <= _FEW_ROWS:
+        return series.to_list()
+    if series.dtype == pl.String:
+        return PackedCells(series)
+    values = series.cast(pl.Float64).to_numpy()
+    is_rounded = kind.is_integer() and (np.abs(values) >= EXACT).any()
+    return series.to_list() if is_rounded else NumberCells(values)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from app.errors import Invalid
 from app.schemas.options import ReadOptions
-from app.tables.cells import Cells
+from app.tables.cells import Cells, Listed
 from app.tables.formats.header import NOTE, Header, Row, filled, is_value, is_word
 from app.tables.formats.totals import without_totals
 from app.tables.limits import check_shape
@@ -48,7 +48,7 @@ def _many(rows: Iterable[Row], header: Header) -> Iterator[Row]:
             yield row
         elif not (cells := filled(row)):
             apart = True
-        elif repeats(row, header):
+        elif _repeats(row, header):
             held, apart = [], False
         elif (certain := is_note(row, header, apart)) or (len(cells) == 1 and is_word(cells[0])):
             if not (len(row) != length and label(row[0]).startswith("#")):
@@ -61,7 +61,12 @@ def _many(rows: Iterable[Row], header: Header) -> Iterator[Row]:
     yield from (row for row, certain in held if not certain)
 
 
-def repeats(row: Row, header: Header) -> bool:
+def is_data(row: Row, header: Header) -> bool:
+    """Whether a row is data, whatever rows lie around it."""
+    return len(filled(row)) > 1 and not _repeats(row, header) and not is_note(row, header, True)
+
+
+def _repeats(row: Row, header: Header) -> bool:
     """Whether a row is the header again, as where two exports were joined."""
     names = header.cells[: header.width]
     if len(row) < len(names) or not any(names):
@@ -100,7 +105,9 @@ def table_of_rows(rows: Iterable[Row], header: Header, options: ReadOptions) -> 
     return table_of_columns(columns, header, options)
 
 
-def table_of_columns(columns: Sequence[Source], header: Header, options: ReadOptions) -> Table:
+def table_of_columns(
+    columns: Sequence[Listed | Cells], header: Header, options: ReadOptions
+) -> Table:
     length = len(columns[0])
     check_shape(length, len(columns))
     sources: dict[str, Source] = {}
@@ -114,7 +121,7 @@ def table_of_columns(columns: Sequence[Source], header: Header, options: ReadOpt
     return without_totals(Table(sources, length, options, repeated=frozenset(repeated)))
 
 
-def _is_empty(source: Source) -> bool:
+def _is_empty(source: Listed | Cells) -> bool:
     if isinstance(source, Cells):
         return not any(map(label, source.take(range(min(len(source), 9))))) and not any(
             map(label, source.distinct())
