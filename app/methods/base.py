@@ -40,6 +40,11 @@ class Sample:
         """The clusters, where they are successive stretches of time and not groups."""
         return self.clusters if self.rolling and self.clusters is not self.units else None
 
+    @property
+    def independent(self) -> Ints:
+        """Rows with different codes have unrelated errors."""
+        return self.units if self.clusters is None else self.clusters
+
     @cached_property
     def fold_of(self) -> Ints:
         """The fold that scores each row; -1 where none does."""

@@ -28,18 +28,15 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     regression = Regression(sample)
     resamples = options.resamples or LINEAR_RESAMPLES
     rng = np.random.default_rng(sample.seed)
-    units = sample.units if sample.clusters is None else sample.clusters
-    refits = refit_resamples(
-        regression.basis, regression.residuals, units, resamples, rng, sample.progress
-    )
+    refits = refit_resamples(regression, resamples, rng)
     if sample.clusters is not None:
         refits = refits._replace(changes=refits.changes * _few_clusters(regression, options.level))
     scores = draw_scores(resamples)
     state = {
         "kind": "resampled",
         "fit": regression.state(),
-        "changes": regression.design.table(regression.to_terms @ refits.changes),
-        "probe": regression.design.table(regression.to_terms @ refits.probe),
+        "changes": regression.design.table(refits.changes),
+        "probe": regression.design.table(refits.probe),
         "residuals": spread_residuals(_full_size_residuals(regression), resamples, rng),
         "scores": scores,
         "student": special.stdtrit(regression.error_df, special.ndtr(scores)),
@@ -79,12 +76,11 @@ def _full_size_residuals(regression: Regression) -> Floats:
 
 def _coefficients(regression: Regression, refits: Refits, level: float) -> list[dict[str, Any]]:
     estimates = regression.design.in_users_units(regression.coefficients)
-    to_users = regression.design.in_users_units(regression.to_terms)
     described = regression.describe(estimates, regression.standard_errors(), level)
-    directions = to_users / np.abs(to_users).max(axis=1, keepdims=True)
-    closed = unsupported(directions @ refits.probe[:, 0], (directions**2).sum(axis=1))
+    moved, probe = map(regression.design.in_users_units, refits)
+    closed = unsupported(probe[:, 0] / regression.lengths(regression.root), np.ones(len(probe)))
     for k in np.flatnonzero(~closed):
-        changes = np.sort(to_users[k] @ refits.changes)
+        changes = np.sort(moved[k])
         lower, upper = (estimates[k] + Observed(changes).quantile(share) for share in tails(level))
         error = np.hypot.reduce(changes - changes.mean()) / np.sqrt(len(changes) - 1)
         described[k] |= {"std_error": error, "lower": lower, "upper": upper}

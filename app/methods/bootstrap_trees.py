@@ -9,12 +9,12 @@ from app.fitted.flexible.refitted import RefittedTrees
 from app.fitted.flexible.trees import Tree, pack_sums, walk
 from app.fitted.laws import observed
 from app.methods.base import Fit, Sample
-from app.methods.draws import draw_scores, spread_residuals
+from app.methods.draws import draw_counts, draw_scores, spread_residuals
 from app.methods.flexible import boosting
 from app.methods.flexible.views import MOST_SCORED, Rows, View, Views
 from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
-from app.stats.arrays import Floats, Ints, State
+from app.stats.arrays import Floats, State
 
 RESAMPLES = 100
 FOLD_RESAMPLES = 10  # a fold's refits only serve validation, and take turns to make its draws
@@ -92,12 +92,11 @@ def _forest(sample: Sample, resamples: int) -> dict[str, Any]:
 
 def _bootstrap(views: Views, view: View, learner: Learner, refits: int, draws: int) -> State:
     sample, rows = views.sample, view.fitted()
-    together = sample.units if sample.clusters is None else sample.clusters
-    units = np.unique(together[view.train], return_inverse=True)[1]
+    units = np.unique(sample.independent[view.train], return_inverse=True)[1]
 
     def refit(b: int) -> tuple[list[Tree], Floats]:
         """The trees, and what they say of the first rows: NaN for those in the resample."""
-        counts = _resample(units, np.random.default_rng([sample.seed, b]))
+        counts = draw_counts(units, np.random.default_rng([sample.seed, b]))
         drawn = Rows(*(part[counts > 0] for part in rows._replace(weight=rows.weight * counts)))
         trees = learner.grow(drawn, learner.rounds, sample.seed + b)
         said = walk(pack_sums([trees]), rows.z[:MOST_SCORED])[:, 0]
@@ -111,12 +110,6 @@ def _bootstrap(views: Views, view: View, learner: Learner, refits: int, draws: i
         "residuals": spread_residuals(residuals, draws, np.random.default_rng(sample.seed)),
         "scores": draw_scores(draws),
     }
-
-
-def _resample(units: Ints, rng: np.random.Generator) -> Ints:
-    """How often each row is drawn, when whole units are."""
-    count = units.max() + 1
-    return np.bincount(rng.integers(count, size=count), minlength=count)[units]
 
 
 def _residuals(rows: Rows, said: Floats) -> Floats:

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from app.errors import Invalid
 from app.fitted.inputs import MISSING_LABEL, RARE_ROWS, label_support
 from app.fitted.linear import Lines
 from app.methods.base import Sample
+from app.methods.basis import Basis
 from app.stats.arrays import Flags, Floats, chunks
 
 MAX_TERMS = 2000
@@ -16,13 +17,15 @@ MAX_CELLS = 200_000_000
 # A term is redundant when the earlier ones leave less than this share of it. NIST's Filip
 # problem, which has full rank, leaves about 5e-8.
 RANK_TOLERANCE = 1e-10
+SPARSE_SHARE = 1 / 3  # of the rows: a label or gap on fewer is worth keeping sparse
+LEAST_NEW = 0.03  # the share of a sparse term that the earlier ones must leave
 
 
 class Term(NamedTuple):
     name: str
     input: int  # -1 for the intercept
     slot: int
-    share: float = 0.0  # of the rows, for a label's term
+    share: float = 1.0  # of the rows, that have its label or its gap
 
 
 class Design:
@@ -46,28 +49,43 @@ class Design:
 
         It has the same solution and sum of squares as the whole one, and is built piece by piece.
         """
-        lines, root = self._lines(np.eye(len(self.terms))), np.sqrt(self.sample.weight)[:, None]
-        triangle = np.empty((0, len(self.terms) + 1))
-        for piece in chunks(len(y), 2048 + 8 * len(self.terms)):
+        width = len(self.terms) + 1
+        lines, root = self.lines(np.eye(width - 1)), np.sqrt(self.sample.weight)[:, None]
+        triangle = np.zeros((width, width), order="F")
+        for piece in chunks(len(y)):
             rows = np.column_stack([lines(self.sample.x[piece]), y[piece]]) * root[piece]
-            triangle = _triangle(np.vstack([triangle, rows]))
+            triangle = linalg.lapack.dtpqrt(0, min(width, 16), triangle, rows, overwrite_a=True)[0]
         kept = _independent(triangle[:, :-1], self._tolerances())
         self._check_rows(len(kept))
         self.redundant = [term for k, term in enumerate(self.terms) if k not in kept]
         self.terms = [self.terms[k] for k in kept]
-        triangle = _triangle(triangle[:, [*kept, -1]])
+        triangle = linalg.qr(triangle[:, [*kept, -1]], mode="raw", check_finite=False)[1]
         return triangle[:, :-1], triangle[:, -1]
 
-    def evaluate(self, coefficients: Floats) -> Floats:
-        """The training rows' values of functions given as (terms, functions) coefficients."""
-        return self._lines(coefficients)(self.sample.x)
+    def basis(self, triangle: Floats, orthonormal: Floats) -> tuple[Basis, Floats]:
+        """A basis of the training rows, and its columns as (terms, columns) coefficients.
+
+        `triangle` is from `reduce`, and `orthonormal` is its inverse. Labels and gaps are only
+        scaled, unless they nearly repeat earlier terms. The rest are made orthonormal.
+        """
+        lengths = np.linalg.norm(triangle, axis=0)
+        is_mark = np.array([term.share < SPARSE_SHARE for term in self.terms])
+        is_mark &= np.abs(triangle.diagonal()) > LEAST_NEW * lengths
+        marks = self._indicators([self.terms[k] for k in np.flatnonzero(is_mark)])
+        marks.data = (1 / lengths[is_mark])[marks.indices]
+        to_terms = np.hstack([np.diag(1 / lengths)[:, is_mark], orthonormal[:, ~is_mark]])
+        return Basis(marks, self.lines(orthonormal[:, ~is_mark])(self.sample.x)), to_terms
+
+    def lines(self, coefficients: Floats) -> Lines:
+        """Functions of a row, which are given as (terms, functions) coefficients."""
+        return Lines(self.layout, self.table(coefficients))
 
     def table(self, coefficients: Floats) -> Floats:
         """The `Lines` table of functions that are given as (terms, functions) coefficients."""
         table = np.zeros((self.starts[-1], coefficients.shape[1]))
         for term, line in zip(self.terms, coefficients, strict=True):
             table[term.slot] = line
-            if term.share:  # an unknown label counts as an average one
+            if self._is_label(term):  # an unknown label counts as an average one
                 table[self.starts[term.input + 1] - 1] += term.share * line
         return table
 
@@ -83,16 +101,21 @@ class Design:
     def idle_inputs(self) -> list[int]:
         return sorted(set(range(len(self.scale))) - {term.input for term in self.terms})
 
-    def _lines(self, coefficients: Floats) -> Lines:
-        return Lines(self.layout, self.table(coefficients))
+    def _indicators(self, terms: list[Term]) -> sparse.csr_array:
+        """Which training rows have each of these labels or gaps."""
+        inputs, x = [term.input for term in terms], self.sample.x
+        codes = [t.slot - self.starts[t.input] if self._is_label(t) else np.nan for t in terms]
+        pieces = (x[piece].take(inputs, axis=1) for piece in chunks(len(x)))
+        found = [sparse.csr_array((cells == codes) | np.isnan(cells)) for cells in pieces]
+        return sparse.vstack(found, format="csr")
 
     def _number_terms(self, j: int) -> list[Term]:
         cells, name, slot = self.sample.x[:, j], self.sample.names[j], self.starts[j]
         known = cells[~np.isnan(cells)]
         self.centre[j] = np.median(known)
         self.scale[j] = np.abs(known - self.centre[j]).max() or 1.0
-        gap = [Term(f"{name}[{MISSING_LABEL}]", j, slot + 1)] if len(known) < len(cells) else []
-        return [Term(name, j, slot), *gap]
+        gap = Term(f"{name}[{MISSING_LABEL}]", j, slot + 1, 1 - len(known) / len(cells))
+        return [Term(name, j, slot), gap] if gap.share else [Term(name, j, slot)]
 
     def _label_terms(self, j: int) -> list[Term]:
         labels, name, slot = self.sample.labels[j], self.sample.names[j], self.starts[j]
@@ -107,10 +130,13 @@ class Design:
 
     def rare_terms(self) -> Flags:
         """Terms that compare a rare label with another."""
-        firsts = [self.starts[term.input] if term.share else 0 for term in self.terms]
+        firsts = [self.starts[term.input] if self._is_label(term) else 0 for term in self.terms]
         return np.asarray(
             self.rare[[term.slot for term in self.terms], 0] + self.rare[firsts, 0] > 0
         )
+
+    def _is_label(self, term: Term) -> bool:
+        return bool(term.input >= 0 and self.sample.label_counts[term.input])
 
     def _is_slope(self, term: Term) -> bool:
         j = term.input
@@ -144,10 +170,6 @@ class Design:
                 f"that differ, and there are {rows}. Send more rows, or use fewer features.",
                 rows_needed=len(self.terms) + 1,
             )
-
-
-def _triangle(matrix: Floats) -> Floats:
-    return np.asarray(linalg.qr(matrix, mode="raw", check_finite=False)[1])
 
 
 def _independent(matrix: Floats, tolerances: Floats) -> list[int]:

@@ -1,10 +1,16 @@
-"""How a bootstrap's refits and residuals become a distribution, for every learner."""
+"""How a bootstrap draws its resamples, and turns refits and residuals into a distribution."""
 
 import numpy as np
 from scipy import special
 
 from app.fitted.laws import Observed
-from app.stats.arrays import Floats
+from app.stats.arrays import Floats, Ints
+
+
+def draw_counts(units: Ints, rng: np.random.Generator) -> Ints:
+    """How often each row is in a resample, when whole units are drawn."""
+    count = units.max() + 1
+    return np.bincount(rng.integers(count, size=count), minlength=count).take(units)
 
 
 def draw_scores(resamples: int) -> Floats:

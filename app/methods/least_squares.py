@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from scipy import linalg, sparse, special
+from scipy import linalg, special
 from statsmodels.regression.linear_model import OLS
 
 from app.fitted.knots import Estimate
@@ -13,14 +14,14 @@ from app.fitted.predictors import Predictor
 from app.methods.base import Fit, HeldOut, Sample
 from app.methods.design import Design
 from app.methods.held_out import by_fold
-from app.stats.arrays import Floats, Ints, State, cross_products
+from app.stats.arrays import Floats, Ints, State, chunks
 from app.stats.dependence import persistence
 
 _NO_INFORMATION = 1e-9  # as a share of what all rows hold
 
 
 class Regression:
-    """A fit by statsmodels. Refits work on its orthonormal basis, where they are well conditioned.
+    """A fit by statsmodels. Refits work on a basis of its terms, where they are well conditioned.
 
     `errors="robust"` gives HC3 errors. With groups or time, errors are always cluster-robust.
     """
@@ -34,14 +35,14 @@ class Regression:
         offset = float(np.median(self.y))  # taken out, so that it costs no digits
         triangle, reduced_y = self.design.reduce(self.y - offset)
         self.coefficients = OLS(reduced_y, triangle, hasconst=False).fit().params.copy()
-        self.to_terms = linalg.solve_triangular(triangle[:-1], np.eye(triangle.shape[1]))
-        root = np.sqrt(sample.weight)
-        self.basis = self.design.evaluate(self.to_terms)  # orthonormal, once weighted
-        self.basis *= root[:, None]
-        fitted = self.design.evaluate(self.coefficients[:, None])[:, 0]
-        self.residuals = (self.y - offset - fitted) * root
+        # A square root of the coefficients' covariance, were the noise 1.
+        self.root = linalg.solve_triangular(triangle[:-1], np.eye(triangle.shape[1]))
+        self.basis, self.to_terms = self.design.basis(triangle[:-1], self.root)
+        self.information = self.basis.products(sample.weight)
+        self.root_weight = np.sqrt(sample.weight)
+        fitted = self.design.lines(self.coefficients[:, None])(sample.x)[:, 0]
+        self.residuals = (self.y - offset - fitted) * self.root_weight
         self.coefficients[0] += offset
-        self.leverage = np.einsum("ij,ij->i", self.basis, self.basis)
         self.df = self.error_df = len(self.y) - len(self.coefficients)
         self.noise = self._noise(self.residuals, self.df)
 
@@ -53,26 +54,47 @@ class Regression:
         if sample.clusters is not None:
             sums = np.bincount(sample.clusters, self.residuals / self.noise)
             self.related = max(float(sums @ sums) / self.df, 1.0)
-            products = cluster_products(self.basis, self.residuals, sample.clusters)
-            self.robust = self.to_terms @ square_root(products) * self.carry_over
+            self.robust = self.sandwich(self.cluster_products(self.residuals * self.root_weight))
             self.error_df = min(self.df, int(sample.clusters.max()))
         elif errors == "robust":
             self.robust = self._hc3_errors()
 
+    @cached_property
+    def leverage(self) -> Floats:
+        lines, x = self.design.lines(self.root), self.sample.x
+        squares = [np.square(lines(x[piece])).sum(axis=1) for piece in chunks(len(x))]
+        return np.asarray(np.concatenate(squares) * self.sample.weight)
+
     def state(self) -> State:
-        return self._state(self.coefficients, self.to_terms, self.noise, self.df, self.robust)
+        return self._state(self.coefficients, self.root, self.noise, self.df, self.robust)
 
     def refit(self, rows: Ints) -> tuple[State, Floats]:
         """The fit on some rows only, and their weighted residuals from it."""
         chosen = np.bincount(rows, minlength=len(self.y))
-        information, directions = np.linalg.eigh(cross_products(self.basis, chosen))
+        products = self.basis.products(chosen * self.sample.weight)
+        information, directions = linalg.eigh(products, self.information)
         known = information > _NO_INFORMATION
         root = directions[:, known] / np.sqrt(information[known])
-        change = root @ (root.T @ ((self.residuals * chosen) @ self.basis))
-        residuals, df = (self.residuals - self.basis @ change)[rows], len(rows) - int(known.sum())
+        change = root @ (root.T @ self.basis.sums(self.residuals * self.root_weight * chosen))
+        residuals = (self.residuals - self.basis.times(change) * self.root_weight)[rows]
+        df = len(rows) - int(known.sum())
         noise = self._noise(residuals, df) if df else self.noise
         coefficients = self.coefficients + self.to_terms @ change
         return self._state(coefficients, self.to_terms @ root, noise, max(df, 1), None), residuals
+
+    def cluster_products(self, errors: Floats) -> Floats:
+        """Products of each cluster's sum of rows times errors, allowing for few or related ones."""
+        assert self.sample.clusters is not None
+        sums = self.basis.pooled(self.sample.clusters, errors)
+        count = sums.shape[0]
+        correction = count / (count - 1) * (len(errors) - 1) / self.df * self.carry_over**2
+        return sums.products(np.full(count, correction))
+
+    def sandwich(self, meat: Floats, bread: Floats | None = None) -> Floats:
+        """A square root of the coefficients' covariance, from matrices on the basis."""
+        variances, directions = np.linalg.eigh(meat)
+        bread = np.linalg.inv(self.information) if bread is None else bread
+        return np.asarray(self.to_terms @ bread @ (directions * np.sqrt(variances.clip(0))))
 
     def finish(self, fit: Fit) -> Fit:
         """Add what the design found redundant."""
@@ -81,14 +103,15 @@ class Regression:
 
     def standard_errors(self, root: Floats | None = None) -> Floats:
         """In users' units, from a square root of a covariance: by default, this fit's."""
-        plain = self._lengths(self.noise * self.to_terms)
+        plain = self.lengths(self.noise * self.root)
         root = self.robust if root is None else root
         if root is None:
             return plain
         least = plain * np.sqrt(self.related) * self.design.rare_terms()
-        return np.asarray(np.maximum(self._lengths(root), least))
+        return np.asarray(np.maximum(self.lengths(root), least))
 
-    def _lengths(self, root: Floats) -> Floats:
+    def lengths(self, root: Floats) -> Floats:
+        """Of each term's row, in users' units."""
         return np.asarray(np.hypot.reduce(self.design.in_users_units(root), axis=1, initial=0))
 
     def describe(self, estimates: Floats, errors: Floats, level: float) -> list[dict[str, Any]]:
@@ -123,21 +146,7 @@ class Regression:
         # A row that is fitted exactly shows nothing of its noise, so it gets the usual one.
         free = 1 - self.leverage
         errors = np.where(free > 1e-6, self.residuals / np.maximum(free, 1e-6), self.noise)
-        return np.asarray(self.to_terms @ square_root(cross_products(self.basis, errors**2)))
-
-
-def cluster_products(rows: Floats, errors: Floats, clusters: Ints) -> Floats:
-    """Cross products of each cluster's sum of rows times errors, corrected for few clusters."""
-    count = clusters.max() + 1
-    sums = sparse.coo_array((errors, (clusters, np.arange(len(rows))))) @ rows
-    correction = count / (count - 1) * (len(rows) - 1) / (len(rows) - rows.shape[1])
-    return np.asarray(sums.T @ sums * correction)
-
-
-def square_root(products: Floats) -> Floats:
-    """A square matrix that, times its transpose, gives `products`."""
-    variances, directions = np.linalg.eigh(products)
-    return np.asarray(directions * np.sqrt(np.maximum(variances, 0)))
+        return self.sandwich(self.basis.products(errors**2 * self.sample.weight))
 
 
 def held_out_by_fold(sample: Sample, predictors: Sequence[Predictor]) -> HeldOut:

@@ -7,17 +7,15 @@ ones. This solves the same program in a dozen or two least-squares steps.
 import numpy as np
 from scipy import linalg
 
-from app.stats.arrays import Floats, cross_products
+from app.methods.basis import Basis
+from app.stats.arrays import Floats
 
 _MAX_STEPS = 100
 _DAMPING = 0.9995
 
 
-def fit_quantile(design: Floats, y: Floats, share: float, slack: float) -> Floats:
-    """Coefficients with the least pinball loss, to within the share `slack` of it.
-
-    `design` should be well conditioned.
-    """
+def fit_quantile(design: Basis, y: Floats, share: float, slack: float) -> Floats:
+    """Coefficients with the least pinball loss, to within the share `slack` of it."""
     unit = np.abs(y).mean()
     coefficients = np.zeros(design.shape[1])
     if unit == 0:
@@ -46,10 +44,10 @@ def fit_quantile(design: Floats, y: Floats, share: float, slack: float) -> Float
 
 
 class _Newton:
-    def __init__(self, design: Floats, a: Floats, room: Floats, under: Floats, over: Floats):
+    def __init__(self, design: Basis, a: Floats, room: Floats, under: Floats, over: Floats):
         self.design, self.a, self.room, self.under, self.over = design, a, room, under, over
         self.weight = 1 / (under / a + over / room)
-        products = cross_products(design, self.weight)
+        products = design.products(self.weight)
         # The ridge serves terms that these rows lack.
         products += 1e-13 * np.trace(products) * np.eye(len(products))
         self.factor = linalg.cho_factor(products, check_finite=False)
@@ -60,8 +58,8 @@ class _Newton:
         """Toward a·under = `low` and room·over = `high`: four directions, and two lengths."""
         to_under, to_over = low / self.a - self.under, high / self.room - self.over
         pull = self.weight * (to_under - to_over)
-        change = linalg.cho_solve(self.factor, pull @ self.design, check_finite=False)
-        d_a = pull - self.weight * (self.design @ change)
+        change = linalg.cho_solve(self.factor, self.design.sums(pull), check_finite=False)
+        d_a = pull - self.weight * self.design.times(change)
         d_under = to_under - self.under * d_a / self.a
         d_over = to_over + self.over * d_a / self.room
         primal = _length((d_a / self.a).min(), -(d_a / self.room).max())

@@ -8,10 +8,11 @@ from scipy import special
 from app.fitted.laws import NORMAL, student
 from app.fitted.linear import QuantileLines
 from app.methods.base import UNCALIBRATED, Fit, Sample
-from app.methods.least_squares import Regression, cluster_products, held_out_by_fold, square_root
+from app.methods.basis import Basis
+from app.methods.least_squares import Regression, held_out_by_fold
 from app.methods.pinball import fit_quantile
 from app.schemas.options import TrainOptions
-from app.stats.arrays import Floats, Ints, State, cross_products
+from app.stats.arrays import Floats, State
 from app.stats.ranks import HALF, tails
 
 # More rows or more digits would not change a fold's errors, only its time.
@@ -24,15 +25,11 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     lower, upper = tails(max(options.level, 0.01))  # the lines must lie apart
     shares = [float(share) for share in (lower, HALF, upper)]
     calibrated = options.calibrate is not False
-    # The lines are fitted to weighted residuals: with equal weights, the same as to the target.
-    design = regression.basis
-    if np.ptp(sample.weight):
-        design = design / np.sqrt(sample.weight)[:, None]
 
     def fit_lines(
-        mean: State, rows: Ints | slice, residuals: Floats, slack: float
+        mean: State, part: Basis, residuals: Floats, slack: float
     ) -> tuple[State, Floats]:
-        part = design[rows]
+        """To weighted residuals: with equal weights, that is the same as to the target."""
         lines = np.column_stack([fit_quantile(part, residuals, share, slack) for share in shares])
         table = regression.design.table(regression.to_terms @ lines)
         state = {
@@ -45,21 +42,20 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
         }
         return state, lines
 
-    state, lines = fit_lines(regression.state(), slice(None), regression.residuals, 1e-11)
+    state, lines = fit_lines(regression.state(), regression.basis, regression.residuals, 1e-11)
     rng = np.random.default_rng(sample.seed)
     by_fold = []
     for k, fold in enumerate(sample.folds, 1):
         sample.progress(k / (len(sample.folds) + 1))
         mean, residuals = regression.refit(fold.train)
         some = rng.permutation(len(residuals))[:_FOLD_ROWS]
-        by_fold.append(
-            QuantileLines(fit_lines(mean, fold.train[some], residuals[some], _FOLD_SLACK)[0])
-        )
+        part = regression.basis.take(fold.train[some])
+        by_fold.append(QuantileLines(fit_lines(mean, part, residuals[some], _FOLD_SLACK)[0]))
 
     coefficients = [
         entry | {"quantile": share}
         for share, line in zip(shares, lines.T, strict=True)
-        for entry in _coefficients(regression, design, line, share, options.level)
+        for entry in _coefficients(regression, line, share, options.level)
     ]
     return regression.finish(
         Fit(
@@ -75,20 +71,20 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
 
 
 def _coefficients(
-    regression: Regression, design: Floats, line: Floats, share: float, level: float
+    regression: Regression, line: Floats, share: float, level: float
 ) -> list[dict[str, Any]]:
     """With Powell's sandwich errors, which weigh each row by the density at its quantile."""
-    misses = regression.residuals - design @ line
+    basis = regression.basis
+    misses = regression.residuals - basis.times(line)
     spread = float(np.subtract(*np.quantile(misses, [0.75, 0.25]))) / 1.349
     tail = 1 + abs(special.ndtri(max(min(share, 1 - share), 1e-9))) / 2
     width = max(spread, 0.01 * regression.noise) * tail * len(misses) ** (-1 / 3)
     density = np.exp(-(np.clip(misses / width, -30, 30) ** 2) / 2) / np.sqrt(2 * np.pi)
-    bread = np.linalg.pinv(cross_products(design, density), hermitian=True) * width
+    bread = np.linalg.pinv(basis.products(density), hermitian=True) * width
     if regression.sample.clusters is None:
-        products = design.T @ design * (share * (1 - share))
+        meat = basis.products(np.full(len(misses), share * (1 - share)))
     else:
-        products = cluster_products(design, share - (misses < 0), regression.sample.clusters)
-        products *= regression.carry_over**2
-    errors = regression.standard_errors(regression.to_terms @ bread @ square_root(products))
+        meat = regression.cluster_products(share - (misses < 0))
+    errors = regression.standard_errors(regression.sandwich(meat, bread))
     estimates = regression.coefficients + regression.to_terms @ line
     return regression.describe(regression.design.in_users_units(estimates), errors, level)

@@ -47,12 +47,3 @@ def _use_temporary_cache() -> None:
 def chunks(count: int, size: int = 2048) -> list[slice]:
     """Slices that cover `count` rows, so that work per row needs bounded memory."""
     return [slice(start, start + size) for start in range(0, count, size)]
-
-
-def cross_products(rows: Floats, weight: Floats) -> Floats:
-    """The weighted sum of each row times itself, without a weighted copy of them all."""
-    total = np.zeros((rows.shape[1], rows.shape[1]))
-    for piece in chunks(len(rows)):
-        scaled = rows[piece] * np.sqrt(weight[piece])[:, None]
-        total += scaled.T @ scaled
-    return total

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from app.methods.base import Sample
+from app.methods.least_squares import Regression
 from app.methods.refits import refit_resamples
 from tests.calls import by_code, line, refusal
 
@@ -113,11 +115,20 @@ def test_a_label_missed_by_some_resample_gets_the_closed_form(calls, rng):
     assert answer.width == pytest.approx(exact.width, rel=0.01)
 
 
-def test_a_refit_equals_least_squares_on_its_resample(rng):
-    basis, y = np.linalg.qr(rng.normal(size=(50, 4)))[0], rng.normal(size=50)
-    refits = refit_resamples(basis, y, np.arange(50), 1, np.random.default_rng(3), lambda _: None)
-    rows = np.random.default_rng(3).integers(50, size=50)
-    assert refits.changes[:, 0] == pytest.approx(np.linalg.lstsq(basis[rows], y[rows])[0])
+def test_a_refit_equals_weighted_least_squares_on_its_resample(rng):
+    number, label = rng.normal(size=300), rng.integers(6, size=300)
+    y, weight, gap = rng.normal(size=300), rng.uniform(0.2, 5, 300), rng.random(300) < 0.2
+    x = np.column_stack([np.where(gap, np.nan, number), label])
+    labels = [[], list("abcdef")]
+    fit = Regression(Sample(x, y, weight, ["n", "l"], labels, np.arange(300), None, [], False, 0))
+    change = refit_resamples(fit, 1, np.random.default_rng(3)).changes[:, 0]
+
+    filled = np.where(gap, np.median(number[~gap]), number)
+    terms = [np.ones(300), filled, gap, *(label == code for code in range(1, 6))]
+    rows = np.random.default_rng(3).integers(300, size=300)
+    drawn = (np.column_stack([*terms, y]) * np.sqrt(weight)[:, None])[rows]
+    expected = np.linalg.lstsq(drawn[:, :-1], drawn[:, -1])[0]
+    assert fit.design.in_users_units(fit.coefficients + change) == pytest.approx(expected)
 
 
 def test_too_many_labels_for_a_linear_model(calls, rng):

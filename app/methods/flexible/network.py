@@ -114,7 +114,9 @@ def _emphasis(shares: Floats, basis: State) -> Floats:
     return np.append(sizes, sizes[basis["inputs"]])
 
 
-@kernel(fastmath=True)
+# No fastmath: with it, nested kernels round one way when just compiled and another way when loaded
+# from the cache, and a seed would not repeat its model.
+@kernel()
 def _descend(
     memory: Floats,
     sizes: Ints,
@@ -160,7 +162,7 @@ def _blocks(flat: Floats, sizes: Ints) -> list[Floats]:
     return blocks
 
 
-@kernel(fastmath=True)
+@kernel()
 def _forward(signal: Floats, block: Floats, out: Floats, rectify: bool) -> None:
     np.dot(signal, block[:-1], out)
     biases, least = block[-1], np.float32(0 if rectify else -1e30)
@@ -169,7 +171,7 @@ def _forward(signal: Floats, block: Floats, out: Floats, rectify: bool) -> None:
             out[i, j] = max(out[i, j] + biases[j], least)
 
 
-@kernel(fastmath=True)
+@kernel()
 def _backward(
     signal: Floats, block: Floats, blame: Floats, slope: Floats, passed: Floats, hidden: bool
 ) -> None:
@@ -186,7 +188,7 @@ def _backward(
                 passed[i, j] = passed[i, j] if signal[i, j] > 0 else np.float32(0)
 
 
-@kernel(fastmath=True)
+@kernel()
 def _adam(memory: Floats, gradient: Floats, step: int) -> None:
     weights, average, first, second = memory[0], memory[1], memory[2], memory[3]
     pace = np.float32(RATE * np.sqrt(1 - 0.99**step) / (1 - 0.9**step))
