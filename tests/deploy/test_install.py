@@ -58,7 +58,13 @@ def test_from_a_wheel_the_service_trains_and_predicts(wheel, tmp_path):
 
 def test_from_a_git_url_the_command_line_trains_and_predicts(tmp_path):
     program = install(f"git+{PROJECT.as_uri()}", tmp_path)
-    run(program, "train", HOUSES, "--model=houses", "--target=price", cwd=tmp_path)
-    header, *rows = run(program, "predict", NEW_HOUSES, "--model=houses", cwd=tmp_path).splitlines()
+
+    def train_and_predict():
+        run(program, "train", HOUSES, "--model=houses", "--target=price", cwd=tmp_path)
+        return run(program, "predict", NEW_HOUSES, "--model=houses", cwd=tmp_path)
+
+    with_new_kernels, with_cached_kernels = train_and_predict(), train_and_predict()
+    assert with_new_kernels == with_cached_kernels
+    header, *rows = with_new_kernels.splitlines()
     assert "mean,ci_lower,ci_upper,pi_lower,pi_upper" in header
     assert len(rows) == len(NEW_HOUSES.read_text().splitlines()) - 1
