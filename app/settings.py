@@ -9,6 +9,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MB = 1024 * 1024
 
+# Fits share their work out themselves; native pools under that would only fight for cores.
+ONE_NATIVE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+
 _PREDICT_KEY = r"[^:]+(:[a-z0-9][a-z0-9_-]{0,63})?"
 _ORIGIN = r"\*|[a-z][a-z0-9+.-]*://[^/?#@*\s]+"
 _PREFIX = r"(/[\w~-][\w.~-]*)*"

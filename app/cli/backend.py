@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -30,6 +31,9 @@ def connect(url: str | None, key: str | None) -> "closing[Local] | closing[Remot
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if url is None:
+        from app.settings import ONE_NATIVE_THREAD
+
+        os.environ.update(ONE_NATIVE_THREAD)  # NumPy reads it as it loads
         from app.cli.local import Local
 
         return closing(Local())

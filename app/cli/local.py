@@ -14,6 +14,7 @@ from app.schemas.options import (
     RecalibrateOptions,
     TrainOptions,
 )
+from app.settings import Settings
 from app.tables import read_table
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ class Local:
     @cached_property
     def _registry(self) -> "Registry":
         from app.registry import open_registry
-        from app.settings import Settings
 
         return open_registry(Settings())
 

@@ -20,10 +20,18 @@ from app.errors import Problem, Unavailable
 from app.jobs.records import Run
 from app.registry.catalog import Json
 from app.registry.store import File
-from app.settings import Settings
+from app.settings import ONE_NATIVE_THREAD, Settings
 
 PROGRAM = "app.jobs.fitting"
 NICENESS = 10
+# Left alone, glibc and Polars' jemalloc keep freed memory, each thread's apart, and a fit's peak
+# is then the sum of its steps and not the largest.
+ALLOCATORS = {
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20),
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:0,muzzy_decay_ms:0",
+}
 
 
 @dataclass(frozen=True)
@@ -94,9 +102,7 @@ class Fitter:
 
 
 def _start() -> subprocess.Popen[bytes]:
-    # Fits share their work out themselves; native pools under that would only fight for cores.
-    pools = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-    environment = {f"{pool}_NUM_THREADS": "1" for pool in pools} | {
+    environment = ONE_NATIVE_THREAD | {
         "POLARS_MAX_THREADS": str(fit_threads()),
         "PYTHONPATH": os.pathsep.join(sys.path),
     }
@@ -104,7 +110,7 @@ def _start() -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", PROGRAM],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | environment,
+        env=ALLOCATORS | os.environ | environment,
     )
     with suppress(OSError):
         os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from app.cli import main
+from app.settings import ONE_NATIVE_THREAD
 from tests.servers import serving
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -37,6 +38,8 @@ def run(tmp_path, monkeypatch, capfd):
         (tmp_path / table.name).write_bytes(table.read_bytes())
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)  # Typer replaces it
+    for name, value in ONE_NATIVE_THREAD.items():
+        monkeypatch.setenv(name, value)  # as the program will, but undone afterwards
     for name in ("URL", "KEY", "MODELS_DIR"):
         monkeypatch.delenv(f"GIVEORTAKE_{name}", raising=False)
 
