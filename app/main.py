@@ -6,7 +6,8 @@ from fastapi import FastAPI
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
-from app.api import access, problems
+from app.api import problems
+from app.api.access import Checks, Guard
 from app.api.observer import Observer
 from app.api.prefix import PrefixRemover
 from app.api.resources import open_resources
@@ -40,10 +41,13 @@ def create_app(settings: Settings) -> FastAPI:
 
 def _layers(settings: Settings) -> list[Middleware]:
     """Outermost first. CORS comes before keys, since a browser's preflight carries none."""
-    layers = [Middleware(Observer), Middleware(PrefixRemover, settings.root_path)]
-    if settings.is_local:
-        layers.append(Middleware(access.LoopbackGuard, settings))
-    layers.append(Middleware(access.OriginGuard, settings))
+    checks = Checks(settings)
+    callers = [checks.loopback, checks.origin] if settings.is_local else [checks.origin]
+    layers = [
+        Middleware(Observer),
+        Middleware(PrefixRemover, settings.root_path),
+        Middleware(Guard, *callers),
+    ]
     if settings.cors_origins:
         layers.append(
             Middleware(
@@ -56,7 +60,7 @@ def _layers(settings: Settings) -> list[Middleware]:
             )
         )
     if settings.needs_keys:
-        layers.append(Middleware(access.KeyGuard, settings))
+        layers.append(Middleware(Guard, checks.key))
     return [*layers, Middleware(Shortcut, tables.router)]
 
 

@@ -1,5 +1,6 @@
 """Who may call what. A path needs an admin key unless it is listed here."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from ipaddress import IPv6Address, ip_address
 
@@ -25,31 +26,34 @@ _PROXY_HEADERS = frozenset(
 )
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
+Check = Callable[[Scope, Visit], None]
+
 
 class Guard:
-    """Middleware that turns a request away when `check` raises."""
+    """Middleware that turns a request away when one of its checks raises."""
 
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self.app = app
-        self.settings = settings
-
-    def check(self, scope: Scope, visit: Visit) -> None:
-        raise NotImplementedError
+    def __init__(self, app: ASGIApp, *checks: Check) -> None:
+        self._app = app
+        self._checks = checks
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self.app
+        app = self._app
         if scope["type"] == "http":
             try:
-                self.check(scope, scope["visit"])
+                for check in self._checks:
+                    check(scope, scope["visit"])
             except Problem as problem:
                 app = refusal(problem, scope["visit"])
         await app(scope, receive, send)
 
 
-class LoopbackGuard(Guard):
-    """Without keys, only programs on this machine are answered."""
+class Checks:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._keyring = Keyring(settings)
 
-    def check(self, scope: Scope, visit: Visit) -> None:
+    def loopback(self, scope: Scope, visit: Visit) -> None:
+        """Without keys, only programs on this machine are answered."""
         # uvicorn may have taken `client` from X-Forwarded-For, but then that header is here too.
         # A foreign Host means that a web page has pointed its own name at this machine.
         client = scope.get("client")
@@ -65,19 +69,16 @@ class LoopbackGuard(Guard):
                 f"and not through a proxy. {HOW_TO_OPEN}",
             )
 
-
-class OriginGuard(Guard):
-    """A browser acts for whatever page it shows, so foreign pages are turned away."""
-
-    def check(self, scope: Scope, visit: Visit) -> None:
+    def origin(self, scope: Scope, visit: Visit) -> None:
+        """A browser acts for whatever page it shows, so foreign pages are turned away."""
         headers = visit.headers
         # A page's <img> or <script> makes a request without an Origin.
         from_page = b"origin" in headers or headers.get(b"sec-fetch-mode") == b"no-cors"
         # Only the browser can set Sec-Fetch-Site; "none" is the user's own doing.
         if not from_page or headers.get(b"sec-fetch-site") in (b"same-origin", b"none"):
             return
-        origin, allowed = visit.header(b"origin").lower(), self.settings.cors_origins
-        if not ("*" in allowed or origin in allowed or origin in self._own(scope, visit)):
+        origin, allowed = visit.header(b"origin").lower(), self._settings.cors_origins
+        if not ("*" in allowed or origin in allowed or origin in self._own_origins(scope, visit)):
             raise Forbidden(
                 "foreign_origin",
                 f"A page from '{origin[:200] or 'another site'}' may not call this service. "
@@ -85,23 +86,7 @@ class OriginGuard(Guard):
                 "the gateway send X-Forwarded-Host and X-Forwarded-Proto.",
             )
 
-    def _own(self, scope: Scope, visit: Visit) -> list[str]:
-        """The service's origin as seen through the gateway, which may end TLS unannounced."""
-        host = _first(visit.header(b"x-forwarded-host") or visit.header(b"host"))
-        schemes = [_first(visit.header(b"x-forwarded-proto")) or scope["scheme"]]
-        if not self.settings.is_local:
-            schemes.append("https")
-        return [
-            f"{scheme}://{host}".removesuffix(_DEFAULT_PORTS.get(scheme, "")) for scheme in schemes
-        ]
-
-
-class KeyGuard(Guard):
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        super().__init__(app, settings)
-        self._keyring = Keyring(settings)
-
-    def check(self, scope: Scope, visit: Visit) -> None:
+    def key(self, scope: Scope, visit: Visit) -> None:
         path = scope["path"]
         if is_open(path):
             return
@@ -111,6 +96,16 @@ class KeyGuard(Guard):
                 "key_not_allowed", "A predict key can only call /predict. Use an admin key."
             )
         visit.models = grant.models
+
+    def _own_origins(self, scope: Scope, visit: Visit) -> list[str]:
+        """As seen through the gateway, which may end TLS unannounced."""
+        host = _first(visit.header(b"x-forwarded-host") or visit.header(b"host"))
+        schemes = [_first(visit.header(b"x-forwarded-proto")) or scope["scheme"]]
+        if not self._settings.is_local:
+            schemes.append("https")
+        return [
+            f"{scheme}://{host}".removesuffix(_DEFAULT_PORTS.get(scheme, "")) for scheme in schemes
+        ]
 
 
 def is_open(path: str) -> bool:

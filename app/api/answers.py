@@ -1,12 +1,13 @@
 """Each use case, from an order to the bytes of its reply. The same in whatever process runs it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from app.api import media
 from app.api.media import to_json
 from app.api.orders import Order
-from app.errors import Invalid
+from app.api.predictions import as_json
+from app.errors import Invalid, Notice
 from app.registry import Registry, Version
 from app.schemas.options import (
     EvaluateOptions,
@@ -18,9 +19,8 @@ from app.schemas.options import (
 from app.service.evaluate import evaluate
 from app.service.inspect import inspect
 from app.service.pictures import picture
-from app.service.predict import Prediction, predict
+from app.service.predict import predict
 from app.service.recalibrate import recalibrate
-from app.stats.arrays import chunks
 from app.tables import write_table
 
 
@@ -29,8 +29,8 @@ class Summary(NamedTuple):
 
     rows: int
     model: str | None = None
-    version: int | None = None
-    warnings: Iterable[str] = ()
+    version: int = 0
+    warnings: Iterable[dict[str, Any]] = ()
 
 
 Answer = tuple[Summary, Iterable[bytes]]
@@ -43,8 +43,7 @@ class UseCase(NamedTuple):
 
 
 def summarise(result: dict[str, Any], rows: int) -> Summary:
-    codes = [warning["code"] for warning in result["warnings"]]
-    return Summary(rows, result["model"], result["version"], codes)
+    return Summary(rows, result["model"], result["version"], result["warnings"])
 
 
 def _predict(registry: Registry, order: Order[PredictOptions], accept: str) -> Answer:
@@ -54,41 +53,12 @@ def _predict(registry: Registry, order: Order[PredictOptions], accept: str) -> A
 def predict_with(loaded: Version, order: Order[PredictOptions], accept: str) -> Answer:
     table = order.table()
     found = predict(loaded, table, order.options)
-    warnings = [notice.summary() for notice in found.warnings]
-    summary = Summary(len(table), found.model, found.version, [w["code"] for w in warnings])
+    warnings = list(map(Notice.summary, found.warnings))
+    summary = Summary(len(table), found.model, found.version, warnings)
     if accept == media.JSON:
-        return summary, _as_json(found, warnings, table.layout, summary.rows)
+        return summary, as_json(found, warnings, table.layout)
     notes = {"warnings": to_json(warnings).decode()}
     return summary, [write_table(found.as_table(), media.FILES[accept], notes)]
-
-
-def _as_json(found: Prediction, warnings: list[Any], layout: str, count: int) -> Iterator[bytes]:
-    """In pieces, so that a large reply is never in memory whole."""
-    head = {
-        "model": found.model,
-        "version": found.version,
-        "method": found.method,
-        "level": found.level,
-    }
-    yield to_json(head)[:-1] + b',"predictions":'
-    if layout == "columns":
-        for place, (name, column) in enumerate(found.columns.items()):
-            yield (b"," if place else b"{") + to_json({name: column})[1:-1]
-        yield b"}"
-    else:
-        yield b"["
-        for piece in chunks(count):
-            yield (b"," if piece.start else b"") + to_json(_rows(found.columns, piece))[1:-1]
-        yield b"]"
-    yield b',"warnings":%b}' % to_json(warnings)
-
-
-def _rows(columns: dict[str, Any], piece: slice) -> list[dict[str, Any]]:
-    cells = [
-        column[piece] if isinstance(column, list) else column[piece].tolist()
-        for column in columns.values()
-    ]
-    return [dict(zip(columns, row)) for row in zip(*cells)]  # noqa: B905  `strict` is slower
 
 
 def _evaluate(registry: Registry, order: Order[EvaluateOptions], accept: str) -> Answer:

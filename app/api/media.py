@@ -26,10 +26,24 @@ FILES: dict[str, Format] = {
     XLSX: "xlsx",
 }
 TABLE_TYPES = (JSON, FORM, *FILES)
+TYPE_HEADERS = {
+    media: (b"content-type", media.encode() + b"; charset=utf-8" * media.startswith("text/"))
+    for media in (JSON, PNG, SVG, *FILES)
+}
 
 
 def to_json(content: Any) -> bytes:
     return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+class Reply(Response):
+    """Takes its headers as they are sent: converting them is slow beside a prediction."""
+
+    background = None
+
+    def __init__(self, body: bytes, status: int, headers: list[tuple[bytes, bytes]]) -> None:
+        self.body, self.status_code = body, status
+        self.raw_headers = [*headers, (b"content-length", b"%d" % len(body))]
 
 
 class JSONReply(Response):
@@ -41,9 +55,9 @@ class JSONReply(Response):
 
 
 @lru_cache(maxsize=64)
-def content_type(header: str, known: tuple[str, ...]) -> tuple[str, dict[bytes, bytes]]:
+def content_type(header: bytes, known: tuple[str, ...]) -> tuple[str, dict[bytes, bytes]]:
     """The type that a Content-Type header names, and its parameters."""
-    media = header.partition(";")[0].strip().lower()
+    media = header.decode("latin-1").partition(";")[0].strip().lower()
     if media not in known:
         sent = f"'{media[:100]}'" if media else "missing"
         others = f" A table can also be: {', '.join(known[1:])}." if known[1:] else ""
@@ -56,10 +70,10 @@ def content_type(header: str, known: tuple[str, ...]) -> tuple[str, dict[bytes, 
 
 
 @lru_cache(maxsize=64)
-def negotiate(accept: str, offers: tuple[str, ...]) -> str:
+def negotiate(accept: bytes, offers: tuple[str, ...]) -> str:
     """The offer that an Accept header likes best; the first, if it likes none."""
     wishes: dict[str, tuple[float, int]] = {}
-    for place, wish in enumerate(accept.lower().split(",")):
+    for place, wish in enumerate(accept.decode("latin-1").lower().split(",")):
         media, *parameters = (part.strip() for part in wish.split(";"))
         wishes.setdefault(media, (_quality(parameters), -place))
 

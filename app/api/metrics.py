@@ -4,12 +4,13 @@ import hashlib
 import multiprocessing
 import os
 import tempfile
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, values
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
+
+from app.api.visit import Visit
 
 SECONDS = (0.00025, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 600)
 _FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
@@ -60,21 +61,16 @@ class Metrics:
         requests = self._requests.labels(method, route, status)
         return requests, self._seconds.labels(route), self._rows.labels(route)
 
-    def count_request(
-        self, method: str, route: str, status: int, seconds: float, rows: int | None
-    ) -> None:
-        requests, durations, row_count = self._series(method, route, status)
+    def count(self, visit: Visit, method: str, route: str, status: int, seconds: float) -> None:
+        requests, durations, rows = self._series(method, route, status)
         requests.inc()
         durations.observe(seconds)
-        if rows:
-            row_count.inc(rows)
-
-    def count_warnings(self, codes: Iterable[str]) -> None:
-        for code in codes:
-            self._warnings.labels(code).inc()
-
-    def count_problem(self, code: str) -> None:
-        self._problems.labels(code).inc()
+        if visit.rows:
+            rows.inc(visit.rows)
+        for warning in visit.warnings:
+            self._warnings.labels(warning["code"]).inc()
+        if visit.problem:
+            self._problems.labels(visit.problem).inc()
 
     def note_cache(self, measures: dict[str, int]) -> None:
         for measure, value in measures.items():

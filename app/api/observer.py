@@ -57,7 +57,5 @@ def _record(scope: Scope, visit: Visit, status: int, seconds: float) -> None:
     resources: Resources = scope["state"]["resources"]
     method = scope["method"] if scope["method"] in _METHODS else "other"
     route = scope["route"].path if "route" in scope else "none"
-    resources.metrics.count_request(method, route, status, seconds, visit.rows)
-    if visit.problem:
-        resources.metrics.count_problem(visit.problem)
+    resources.metrics.count(visit, method, route, status, seconds)
     resources.request_log.add(visit, method, route, status, seconds)

@@ -1,6 +1,8 @@
 """What the layers of the service note about one request."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.requests import Request
 
@@ -13,6 +15,7 @@ class Visit:
     models: frozenset[str] | None = None  # all that the caller may use; None: any
     model: str | None = None
     rows: int | None = None
+    warnings: Iterable[dict[str, Any]] = ()
     job: str | None = None
     problem: str | None = None
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from app.errors import Invalid
 from app.fitted.calibration import Calibration, segments
+from app.fitted.forecast import Forecast
 from app.fitted.inputs import FAR, Inputs
 from app.fitted.knots import Estimate
 from app.fitted.laws import load_law
@@ -18,6 +19,8 @@ from app.stats.ranks import max_level
 from app.tables import Column, Table
 
 LARGEST_ANSWER = 1e150  # its square is still finite
+ROWS_AT_ONCE = 2048
+_ONE = np.ones(1)  # repeating it is quicker than `np.ones`
 
 
 class Model:
@@ -70,7 +73,7 @@ class Model:
     def rows(self, values: Floats, weight: Floats | None, segment: Ints | None) -> Rows:
         """Rows from their features' values, which are changed in place."""
         flags, raised = self.inputs.screen(values)
-        weight = np.ones(len(values)) if weight is None else weight / self.state["weight_unit"]
+        weight = _ONE.repeat(len(values)) if weight is None else weight / self.state["weight_unit"]
         return Rows(values, flags, raised, weight, segment)
 
     def check_reach(self, question: Question) -> None:
@@ -80,11 +83,11 @@ class Model:
     def answer(self, rows: Rows, question: Question) -> Floats:
         """A (names, rows) array, in the order of `question.names`."""
         self.check_reach(question)
-        pieces = chunks(len(rows.values))
-        if len(pieces) == 1:
+        count = len(rows.values)
+        if 0 < count <= ROWS_AT_ONCE:
             return self._answer_at_once(rows, question)
-        found = np.empty((len(question.names), len(rows.values)))
-        for piece in pieces:
+        found = np.empty((len(question.names), count))
+        for piece in chunks(count, ROWS_AT_ONCE):
             found[:, piece] = self._answer_at_once(rows.take(piece), question)
         return found
 
@@ -103,16 +106,19 @@ class Model:
             far[(rows.flags & FAR).any(axis=1)] = 1
         found = np.empty((len(question.names), len(ci)))
         settle(forecast.mean, ci, quantiles, question.pi.sides, self._limits, far, found)
-        for k, threshold in enumerate(question.thresholds, -len(question.thresholds)):
-            if self.floor <= threshold < self.ceiling:
-                # A learned limit settles a chance only as far as the calibration rows can.
-                least, most = self._learned[far].T
-                edges = np.where(threshold >= most, LARGEST_ANSWER, self.outcomes.edge(threshold))
-                edges[threshold < least] = -LARGEST_ANSWER
-                found[k] = np.nan_to_num(forecast.above(edges), nan=0.5)
-            else:
-                found[k] = threshold < self.floor
+        if thresholds := question.thresholds:
+            found[-len(thresholds) :] = [self._chance(forecast, far, each) for each in thresholds]
         return found
+
+    def _chance(self, forecast: Forecast, far: Ints, threshold: float) -> Floats:
+        """That of each row's outcome being above the threshold."""
+        if not self.floor <= threshold < self.ceiling:
+            return np.full(len(far), float(threshold < self.floor))
+        # A learned limit settles a chance only as far as the calibration rows can.
+        least, most = self._learned[far].T
+        edges = np.where(threshold >= most, LARGEST_ANSWER, self.outcomes.edge(threshold))
+        edges[threshold < least] = -LARGEST_ANSWER
+        return np.nan_to_num(forecast.above(edges), nan=0.5)
 
 
 def check_reach(count: int, question: Question) -> None:

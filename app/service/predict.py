@@ -7,6 +7,7 @@ from app.fitted.questions import ask
 from app.registry import Version
 from app.schemas.options import PredictOptions
 from app.service.cautions import cautions
+from app.stats.arrays import Floats
 from app.tables import Table
 
 MAX_REPLY_NUMBERS = 50_000_000
@@ -17,15 +18,21 @@ class Prediction(NamedTuple):
     version: int
     method: str
     level: float
-    columns: dict[str, Any]  # arrays of numbers; the `id` is a list
+    ids: dict[str, list[Any]]  # the model's `id` column, if the table has it
+    names: list[str]
+    numbers: Floats  # (names, rows)
     warnings: list[Notice]
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        return self.ids | dict(zip(self.names, self.numbers, strict=True))
 
     def as_table(self) -> dict[str, Any]:
         """The columns, and each row's warning codes."""
         rows_of: dict[str, set[int]] = {}
         for notice in self.warnings:
             rows_of.setdefault(notice.code, set()).update(notice.rows)
-        codes = [""] * len(self.columns["mean"])
+        codes = [""] * self.numbers.shape[1]
         for code, rows in rows_of.items():
             for row in rows:
                 codes[row] = f"{codes[row]};{code}" if codes[row] else code
@@ -47,9 +54,8 @@ def predict(loaded: Version, table: Table, options: PredictOptions) -> Predictio
             "Send fewer rows at a time, or ask for fewer levels, quantiles and thresholds.",
         )
     rows = model.read(table)
-    columns: dict[str, Any] = {}
-    if model.id and (found := table.find(model.id)):
-        columns[model.id] = table.cells(found)
-    columns.update(zip(question.names, model.answer(rows, question), strict=True))
-    warnings = cautions(model, rows, question)
-    return Prediction(name, version, model.method, question.level, columns, warnings)
+    ids = {model.id: table.cells(found)} if model.id and (found := table.find(model.id)) else {}
+    numbers, warnings = model.answer(rows, question), cautions(model, rows, question)
+    return Prediction(
+        name, version, model.method, question.level, ids, question.names, numbers, warnings
+    )

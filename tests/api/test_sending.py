@@ -127,7 +127,7 @@ def test_a_parquet_reply_carries_the_warnings_in_full(client, model):
     ],
 )
 def test_the_preferred_reply_is_chosen(accept, chosen):
-    assert negotiate(accept, ("application/json", "text/csv")) == chosen
+    assert negotiate(accept.encode(), ("application/json", "text/csv")) == chosen
 
 
 def test_a_picture_needs_its_accept_header(client, model):

@@ -97,7 +97,7 @@ def list_versions(
 async def set_alias(request: Request, name: Name, alias: Alias) -> Response:
     """Point an alias at a version: promote it, or roll back to it."""
     resources, visit = resources_of(request), visit_of(request)
-    media.content_type(visit.header(b"content-type"), (media.JSON,))
+    media.content_type(visit.headers.get(b"content-type", b""), (media.JSON,))
     async with Spool(resources.intake) as spool:
         body = await spool.read(visit, request.receive)
     if not isinstance(body, bytes) or len(body) > TINY:

@@ -9,10 +9,10 @@ from starlette.responses import Response, StreamingResponse
 from app.api import answers, media, openapi
 from app.api.answers import Summary, UseCase
 from app.api.bodies import Spool, pieces_of
-from app.api.media import JSONReply
+from app.api.media import JSONReply, Reply
 from app.api.orders import Call
 from app.api.resources import resources_of
-from app.api.visit import visit_of
+from app.api.visit import Visit, visit_of
 from app.errors import Invalid
 from app.schemas import results
 
@@ -31,14 +31,15 @@ async def train(request: Request) -> Response:
     resources, visit = resources_of(request), visit_of(request)
     key = _idempotency_key(visit.header(b"idempotency-key"))
     async with Spool(resources.intake) as spool:  # given back before the long wait
-        options, upload = await resources.dispatcher.read_training(await _receive(request, spool))
+        call = await _receive(request, visit, spool)
+        options, upload = await resources.dispatcher.read_training(call)
         visit.job = job = await run_in_threadpool(resources.jobs.submit, upload, options, key)
-    del upload
+    del call, upload
     if not options.wait:
         return JSONReply({"job": job}, 202, {"Location": f"{visit.prefix}/jobs/{job}"})
     card = await resources.jobs.outcome(job)
     summary = answers.summarise(card, card["rows"]["received"])
-    return _reply(request, summary, media.to_json(card), media.JSON, 201)
+    return _reply(visit, summary, media.to_json(card), media.JSON, 201)
 
 
 @router.post("/evaluate", **openapi.for_use_case(answers.EVALUATE, 200, results.Evaluation))
@@ -60,37 +61,37 @@ async def inspect(request: Request) -> Response:
 
 
 async def _answer(request: Request, case: UseCase, status: int = 200) -> Response:
-    resources = resources_of(request)
-    accept = media.negotiate(visit_of(request).header(b"accept"), case.offers)
+    resources, visit = resources_of(request), visit_of(request)
+    accept = media.negotiate(visit.headers.get(b"accept", b""), case.offers)
     async with Spool(resources.intake) as spool:
-        call = await _receive(request, spool)
+        call = await _receive(request, visit, spool)
         summary, body = await resources.dispatcher.answer(case, call, accept, spool)
-        return _reply(request, summary, body, accept, status)
+        return _reply(visit, summary, body, accept, status)
 
 
-async def _receive(request: Request, spool: Spool) -> Call:
-    visit = visit_of(request)
-    kind, parameters = media.content_type(visit.header(b"content-type"), media.TABLE_TYPES)
+async def _receive(request: Request, visit: Visit, spool: Spool) -> Call:
+    declared = visit.headers.get(b"content-type", b"")
+    kind, parameters = media.content_type(declared, media.TABLE_TYPES)
     body = await spool.read(visit, request.receive)
     return Call(body, kind, parameters, request.scope["query_string"], visit.models)
 
 
 def _reply(
-    request: Request, summary: Summary, body: bytes | Path, media_type: str, status: int
+    visit: Visit, summary: Summary, body: bytes | Path, media_type: str, status: int
 ) -> Response:
-    visit, headers = visit_of(request), {}
-    visit.rows = summary.rows
-    resources_of(request).metrics.count_warnings(summary.warnings)
-    if summary.model:
-        visit.model = f"{summary.model}@{summary.version}"
-        headers["Model-Version"] = str(summary.version)
+    visit.rows, name, version, visit.warnings = summary
+    headers = [media.TYPE_HEADERS[media_type]]
+    if name:
+        visit.model = f"{name}@{version}"
+        headers.append((b"model-version", b"%d" % version))
     if status == 201:
-        headers["Location"] = f"{visit.prefix}/models/{visit.model}"
-    if isinstance(body, Path):
-        headers["Content-Length"] = str(body.stat().st_size)
-        # An open file outlasts the removal of its spool.
-        return StreamingResponse(pieces_of(body.open("rb")), status, headers, media_type)
-    return Response(body, status, headers, media_type)
+        headers.append((b"location", f"{visit.prefix}/models/{visit.model}".encode()))
+    if isinstance(body, bytes):
+        return Reply(body, status, headers)
+    # An open file outlasts the removal of its spool.
+    stream = StreamingResponse(pieces_of(body.open("rb")), status)
+    stream.raw_headers = [*headers, (b"content-length", b"%d" % body.stat().st_size)]
+    return stream
 
 
 def _idempotency_key(header: str) -> str | None:
