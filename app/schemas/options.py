@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from app.errors import Invalid
 from app.schemas.methods import METHODS
@@ -17,6 +17,14 @@ ROW_ORDER = "row_order"
 NAME = "[a-z0-9][a-z0-9_-]{0,63}"
 ALIAS = "[a-z][a-z0-9_-]{0,63}"
 
+
+def _no_boolean(value: object) -> object:
+    """pydantic would read `"floor": false` as a floor of 0."""
+    if isinstance(value, bool):
+        raise ValueError("Give a number, or leave the option out")
+    return value
+
+
 ModelName = Annotated[str, Field(pattern=f"^{NAME}$")]
 AliasName = Annotated[str, Field(pattern=f"^{ALIAS}$")]
 Reference = Annotated[str, Field(pattern=f"^{NAME}(@([0-9]{{1,9}}|{ALIAS}))?$")]
@@ -24,7 +32,9 @@ ColumnName = Annotated[str, Field(min_length=1, max_length=1000)]
 ColumnNames = Annotated[list[ColumnName], Field(max_length=MAX_NAMES_LISTED)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Shares = Annotated[list[Share], Field(max_length=MAX_NUMBERS_LISTED)]
-Number = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+Number = Annotated[
+    float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER), BeforeValidator(_no_boolean)
+]
 
 if TYPE_CHECKING:
     MethodName = str

@@ -30,6 +30,7 @@ _SYNONYMS = {
     "data": "rows",
     "instances": "rows",
 }
+_SHARES = ("level", "levels", "quantiles", "tolerance")
 _NUMBER = r" ?-?\d+(\.\d+)?"
 _NAME_RULE = "1 to 64 of a-z, 0-9, '_' and '-', starting with a letter or digit"
 
@@ -124,6 +125,7 @@ def _explain(schema: type[BaseModel], error: Mapping[str, Any]) -> Invalid:
 def _cure(error: Mapping[str, Any]) -> str:
     if error["type"] == "string_pattern_mismatch":
         return f"A model's name is {_NAME_RULE}; an existing one may add @version or @alias."
-    if error.get("ctx", {}).get("lt") == 1 and 1 < (percent := float(error["input"])) < 100:
-        return f"It is a share between 0 and 1: did you mean {percent / 100:g}?"
-    return f"{error['msg']}."
+    percent = re.fullmatch(r"'?(\d\d?(?:\.\d+)?) ?%?'?", reprlib.repr(error["input"]))
+    if percent and error["loc"][0] in _SHARES and float(percent[1]) > 1:
+        return f"It is a share between 0 and 1: did you mean {float(percent[1]) / 100:g}?"
+    return f"{error['msg'].removeprefix('Value error, ')}."
