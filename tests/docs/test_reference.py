@@ -42,7 +42,7 @@ def commands(group, prefix="giveortake"):
 
 
 def test_error_and_warning_codes():
-    assert set(codes_in_manual()) == set(codes_in_source())
+    assert sorted(codes_in_manual()) == sorted(set(codes_in_source()))
 
 
 def test_settings():
