@@ -1,7 +1,7 @@
 """Loaded models, up to a size. The one unused for longest goes first."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from threading import Lock
 from typing import Generic, TypeVar
@@ -37,10 +37,7 @@ class Cache(Generic[Item]):
                 del self._loading[key]
         return loading.result()
 
-    def discard(self, unwanted: Callable[[Item], bool]) -> None:
-        with self._lock:
-            held = list(self._items.items())
-        keys = [key for key, (item, _) in held if unwanted(item)]
+    def discard(self, keys: Iterable[str]) -> None:
         with self._lock:
             self._bytes -= sum(self._items.pop(key)[1] for key in keys if key in self._items)
 

@@ -1,5 +1,6 @@
 """What each reference points to, kept in memory so that a prediction needs no query."""
 
+from collections.abc import Callable
 from threading import Lock
 from typing import NamedTuple
 
@@ -30,8 +31,10 @@ class Entry(NamedTuple):
 
 
 class Mirror:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, on_deleted: Callable[[set[str]], None]) -> None:
+        """`on_deleted` gets the file keys of versions that are gone, whoever deleted them."""
         self._database = database
+        self._on_deleted = on_deleted
         self._entries: dict[str, dict[str, Entry]] = {}  # by name, then by reference
         self._seen = 0
         self._lock = Lock()
@@ -85,5 +88,8 @@ class Mirror:
         latest = max((row.changed for row in rows), default=0)
         with self._lock:
             if latest > self._seen:  # else a later refresh has overtaken this one
+                before = (self._entries.get(name, {}).values() for name in changed)
+                files = {entry.file.key for entries in before for entry in entries}
                 self._entries |= changed
                 self._seen = latest
+                self._on_deleted(files - {row.file for row in rows})

@@ -36,8 +36,8 @@ class Registry:
         self.database = database
         self.store = store
         self.files = Files(database, store)
-        self._mirror = Mirror(database)
         self._cache = Cache[Version](cache_bytes)
+        self._mirror = Mirror(database, on_deleted=self._cache.discard)
 
     def publish(self, name: str, card: Json, state: Json) -> Json:
         """Store a new version. Returns the whole card."""
@@ -124,12 +124,6 @@ class Registry:
             yield connection, self._mirror.require(reference)
 
     def _read(self, entry: Entry) -> tuple[Version, int]:
-        # A model that is retrained and pruned in turn would fill the cache with deleted versions.
-        self._cache.discard(
-            lambda old: (
-                old.name == entry.name and not self._mirror.peek(f"{old.name}@{old.version}")
-            )
-        )
         content = entry.file.read(self.store)
         if content is None:
             reference = f"{entry.name}@{entry.version}"
