@@ -55,7 +55,7 @@ class Spool:
     async def __aexit__(self, *_: object) -> None:
         self._intake.in_memory -= self._in_memory
         self._intake.on_disk -= self._on_disk
-        if self._has_folder:
+        if self._has_folder and self.folder.exists():
             await run_in_threadpool(shutil.rmtree, self.folder, ignore_errors=True)
 
     async def read(self, visit: Visit, receive: Receive) -> bytes | Path:

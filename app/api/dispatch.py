@@ -1,6 +1,7 @@
 """Where an answer is worked out: on the event loop, in a thread, or in another process."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import Any, TypeVar
 from app.api import media
 from app.api.answers import Summary, UseCase, predict_with
 from app.api.bodies import TINY, Spool
-from app.api.heavy import HeavyPool, read_training
-from app.api.orders import Call, Order, read_order
+from app.api.heavy import HeavyPool
+from app.api.orders import Call, Order, read_order, read_training
 from app.jobs import Upload
 from app.registry import Registry, Version
 from app.schemas.options import PredictOptions, TrainOptions
@@ -22,6 +23,7 @@ THREAD_BYTES = 3 * MB  # of body and reply; more would hold the GIL for long
 THREADS = 16
 MAX_PACES = 4096
 _BYTES_PER_NUMBER = 20
+_SLOW_TO_SIZE = frozenset({media.FORM, media.PARQUET})
 _SLOW_TO_WRITE = frozenset({media.PNG, media.SVG, media.XLSX})
 
 Result = TypeVar("Result")
@@ -32,14 +34,14 @@ class Paces:
     """Models differ a thousandfold in cost, so each kind's last prediction is the guide."""
 
     def __init__(self) -> None:
-        self._last: dict[Kind, tuple[int, float]] = {}
+        self._last: dict[Kind, tuple[float, float]] = {}
 
-    def note(self, kind: Kind, size: int, seconds: float) -> None:
+    def note(self, kind: Kind, size: float, seconds: float) -> None:
         if len(self._last) > MAX_PACES:
             self._last = {}
         self._last[kind] = size, seconds
 
-    def is_quick(self, kind: Kind, size: int) -> bool:
+    def is_quick(self, kind: Kind, size: float) -> bool:
         last_size, seconds = self._last.get(kind, (1, LOOP_SECONDS))
         return seconds < LOOP_SECONDS and seconds * size < LOOP_SECONDS * last_size
 
@@ -61,17 +63,17 @@ class Dispatcher:
     ) -> tuple[Summary, bytes | Path]:
         if isinstance(call.body, Path) or accept in _SLOW_TO_WRITE:
             return await self._heavy.answer(case, call, accept, spool.folder)
-        if call.media == media.FORM and len(call.body) > TINY:
-            order = await self._in_thread(read_order, case.schema, call)
+        if call.media in _SLOW_TO_SIZE and len(call.body) > TINY:
+            order, size = await self._in_thread(_sized_order, case, call)
         else:
-            order = read_order(case.schema, call)
-        size = _size(len(call.body), order)
-        if size is None or size > THREAD_BYTES:
+            order, size = _sized_order(case, call)
+        if size > THREAD_BYTES:
             return await self._heavy.answer(case, call, accept, spool.folder)
         if not isinstance(order.options, PredictOptions):
             return await self._in_thread(self._work, case, order, accept)
-        kind = order.options.model, call.media, accept
-        if self._paces.is_quick(kind, size) and (loaded := self._loaded(kind[0])):
+        reference = order.options.model
+        kind = reference, call.media, accept
+        if self._paces.is_quick(kind, size) and (loaded := self._loaded(reference)):
             started = perf_counter()
             summary, pieces = predict_with(loaded, order, accept)
             body = b"".join(pieces)
@@ -79,10 +81,10 @@ class Dispatcher:
             return summary, body
         return await self._in_thread(self._timed_work, case, order, accept, kind, size)
 
-    async def read_training(self, call: Call) -> tuple[TrainOptions, Upload]:
+    async def read_training(self, call: Call, is_keyed: bool) -> tuple[TrainOptions, Upload]:
         if isinstance(call.body, Path):
-            return await self._heavy.read_training(call)
-        return await self._in_thread(read_training, call)
+            return await self._heavy.run(read_training, call, is_keyed)
+        return await self._in_thread(read_training, call, is_keyed)
 
     def _loaded(self, reference: str) -> Version | None:
         """One look at the catalog serves a turn of the loop, whose requests all came before it."""
@@ -99,7 +101,7 @@ class Dispatcher:
         return summary, b"".join(pieces)
 
     def _timed_work(
-        self, case: UseCase, order: Order[Any], accept: str, kind: Kind, size: int
+        self, case: UseCase, order: Order[Any], accept: str, kind: Kind, size: float
     ) -> tuple[Summary, bytes]:
         started = thread_time()  # a thread's wall time includes waiting for the GIL
         answer = self._work(case, order, accept)
@@ -107,12 +109,12 @@ class Dispatcher:
         return answer
 
 
-def _size(body_bytes: int, order: Order[Any]) -> int | None:
-    """About how many bytes the body and its reply come to, if that can be told."""
-    rows, options, numbers = order.most_rows(), order.options, 5
-    if rows is None:
-        return None
+def _sized_order(case: UseCase, call: Call) -> tuple[Order[Any], float]:
+    """With about how many bytes its table and reply come to; infinite if that cannot be told."""
+    order = read_order(case.schema, call)
+    rows, table_bytes = order.extent() or (0, math.inf)
+    options, numbers = order.options, 5
     if isinstance(options, PredictOptions):
         numbers += 2 * len(options.levels or ())
         numbers += len(options.quantiles or ()) + len(options.thresholds or ())
-    return body_bytes + rows * numbers * _BYTES_PER_NUMBER
+    return order, table_bytes + rows * numbers * _BYTES_PER_NUMBER

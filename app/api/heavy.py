@@ -15,14 +15,13 @@ from pebble import ProcessExpired, ProcessPool
 from starlette.concurrency import run_in_threadpool
 from threadpoolctl import threadpool_limits
 
+from app.api import memory
 from app.api.answers import Summary, UseCase
 from app.api.bodies import MAX_IN_MEMORY, append
 from app.api.orders import Call, read_order
 from app.errors import Busy, TooLarge, Unavailable
 from app.fitted.warmup import compile_kernels
-from app.jobs import Upload
 from app.registry import Registry, open_registry
-from app.schemas.options import TrainOptions
 from app.settings import Settings
 
 Result = TypeVar("Result")
@@ -35,7 +34,8 @@ class HeavyPool:
     """Started by the first request that needs it, and apart from the pool that fits."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._workers = settings.answer_workers
+        self._settings = settings.model_dump_json()
         self._waiting = 0
         self._scheduling = threading.Lock()
         self._pool = self._new_pool()
@@ -43,18 +43,13 @@ class HeavyPool:
     async def answer(
         self, case: UseCase, call: Call, accept: str, folder: Path
     ) -> tuple[Summary, bytes | Path]:
-        return await self._run(
-            _answer, self._settings.model_dump_json(), case, call, accept, folder
-        )
-
-    async def read_training(self, call: Call) -> tuple[TrainOptions, Upload]:
-        return await self._run(read_training, call)
+        return await self.run(_answer, self._settings, case, call, accept, folder)
 
     def close(self) -> None:
         self._pool.stop()  # type: ignore[no-untyped-call]
         self._pool.join()
 
-    async def _run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self._waiting >= MAX_WAITING:
             raise Busy("too_many_uploads", "Too many large requests wait. Try again shortly.")
         self._waiting += 1
@@ -84,12 +79,7 @@ class HeavyPool:
 
     def _new_pool(self) -> ProcessPool:
         spawning: Any = multiprocessing.get_context("spawn")
-        return ProcessPool(self._settings.answer_workers, initializer=_settle_in, context=spawning)
-
-
-def read_training(call: Call) -> tuple[TrainOptions, Upload]:
-    options, upload, _ = read_order(TrainOptions, call)
-    return options, upload
+        return ProcessPool(self._workers, initializer=_settle_in, context=spawning)
 
 
 def _answer(
@@ -116,7 +106,9 @@ def _settle_in() -> None:
     os.nice(5)  # small predictions go first
     threadpool_limits(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    memory.keep_heap_small()
     compile_kernels()
+    memory.calm_collector()
 
 
 def _end_with_parent() -> None:

@@ -1,6 +1,9 @@
 """The three ways of sending a table all become options and a table."""
 
+import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import parse_qsl
@@ -10,13 +13,15 @@ from app.api.forms import read_form
 from app.api.keys import check_model
 from app.errors import Invalid, TooLarge
 from app.jobs import Upload
-from app.schemas.options import PredictOptions, ReadOptions
+from app.schemas.options import PredictOptions, ReadOptions, TrainOptions
 from app.schemas.parsing import parse_options
 from app.tables import Table, parse_json, read_table, table_from_json
+from app.tables.formats.parquet_size import unpacked
 
 Options = TypeVar("Options", bound=ReadOptions)
 
 MAX_KEYS = 1000
+SMALL_PARQUET = 64 * 1024  # bytes; Python takes long to walk the pages of a larger file
 _PACKED = (b"PAR1", b"PK\x03\x04")  # how Parquet and xlsx begin
 _SHAPE = '{"rows": [{"area": 120}]} or {"columns": {"area": [120]}}'
 
@@ -42,19 +47,20 @@ class Order(NamedTuple, Generic[Options]):
         assert self.upload.format != "request"
         return read_table(self.upload.content, self.upload.format, self.options)
 
-    def most_rows(self) -> int | None:
-        """A bound that is cheap to find; None where the size of the file says nothing."""
-        if self.parsed is not None:
-            return len(self.parsed)
+    def extent(self) -> tuple[int, int] | None:
+        """Bounds on the table's rows and bytes; None where they are not cheap to find."""
         content = self.upload.content
-        is_packed = self.upload.format in ("parquet", "xlsx")
-        if isinstance(content, Path) or is_packed or content.startswith(_PACKED):
+        if isinstance(content, Path):
             return None
-        return 1 + max(content.count(mark) for mark in (b"\n", b"\r", b"{"))
+        if self.parsed is not None:
+            return len(self.parsed), len(content)
+        if self.upload.format in ("parquet", "xlsx") or content.startswith(_PACKED):
+            return _parquet_extent(content)
+        return 1 + max(map(content.count, (b"\n", b"\r", b"{"))), len(content)
 
 
 def read_order(schema: type[Options], call: Call) -> Order[Options]:
-    pairs = query_pairs(call.query)
+    pairs = _query_pairs(call.query) if call.query else []
     if call.media == media.JSON:
         order = _from_json(schema, call.body, pairs)
     elif call.media == media.FORM:
@@ -68,8 +74,31 @@ def read_order(schema: type[Options], call: Call) -> Order[Options]:
     return order
 
 
-def query_pairs(query: bytes) -> list[tuple[str, str]]:
-    return parse_qsl(query.decode(errors="replace"), keep_blank_values=True) if query else []
+def read_training(call: Call, is_keyed: bool) -> tuple[TrainOptions, Upload]:
+    """A repeat under an idempotency key may write its JSON differently."""
+    options, upload, parsed = read_order(TrainOptions, call)
+    if is_keyed and parsed is not None:
+        upload = replace(upload, fingerprint=_fingerprint(parsed))
+    return options, upload
+
+
+def _fingerprint(table: Table) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(table.names):
+        with suppress(Invalid):  # it holds lists or objects, which no fit reads
+            digest.update(media.to_json([name, table.cells(name)]))
+    return digest.hexdigest()
+
+
+def _parquet_extent(content: bytes) -> tuple[int, int] | None:
+    if len(content) <= SMALL_PARQUET and content.startswith(b"PAR1"):
+        with suppress(ValueError):  # reading it will say what is wrong
+            return unpacked(content)
+    return None
+
+
+def _query_pairs(query: bytes) -> list[tuple[str, str]]:
+    return parse_qsl(query.decode(errors="replace"), keep_blank_values=True)
 
 
 def json_object(body: bytes | Path, shape: str) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class Upload:
 
     content: bytes | Path
     format: Format | Literal["request"] | None  # "request": a JSON object with rows or columns
+    fingerprint: str | None = None  # of the table, where other bytes can mean the same one
 
 
 class Jobs:
@@ -57,7 +58,8 @@ class Jobs:
     ) -> str:
         """Queue a training, and return its job. Once this returns, no crash loses it."""
         asked = options.model_dump(mode="json", exclude_none=True, exclude={"wait"})
-        request = Request(checksum(upload.content), upload.format, asked)
+        stored = checksum(upload.content)
+        request = Request(stored, upload.fingerprint or stored, upload.format, asked)
         key = checksum(idempotency_key.encode()) if idempotency_key else None
         if earlier := self._records.admit(request, key, self._room):
             return earlier
@@ -139,7 +141,3 @@ class Jobs:
         for wake, awaited in self._waiters.copy().items():
             if awaited == job:
                 wake()
-
-
-def open_jobs(settings: Settings, registry: Registry) -> Jobs:
-    return Jobs(settings, registry)

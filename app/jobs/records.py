@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
@@ -22,9 +22,10 @@ KEPT_SECONDS = 7 * 24 * 3600
 
 @dataclass(frozen=True)
 class Request:
-    """What a job was asked to do."""
+    """What a job was asked to do. Equal requests may share an idempotency key."""
 
-    checksum: str  # of the table
+    checksum: str = field(compare=False)  # of the stored upload
+    fingerprint: str  # of the table in it
     format: str | None
     options: Json
 
@@ -172,7 +173,7 @@ def _admit(connection: Connection, request: Request, key: str | None, room: int)
 
 def _change(connection: Connection, which: ColumnElement[bool], values: Json) -> Row[Any] | None:
     change = jobs.update().where(which).values(values)
-    returned = jobs.c["file", "checksum", "format", "options"]
+    returned = jobs.c["file", "checksum", "fingerprint", "format", "options"]
     return connection.execute(change.returning(*returned)).first()
 
 
@@ -193,7 +194,7 @@ def _running(run: str) -> ColumnElement[bool]:
 
 
 def _request(row: Row[Any]) -> Request:
-    return Request(row.checksum, row.format, row.options)
+    return Request(row.checksum, row.fingerprint, row.format, row.options)
 
 
 def _stored(problem: Problem) -> Json:

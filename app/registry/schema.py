@@ -54,6 +54,7 @@ jobs = Table(
     Column("idempotency_key", Text, unique=True),
     Column("file", Text, nullable=False),
     Column("checksum", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
     Column("format", Text),
     Column("options", JSON, nullable=False),
     Column("result", JSON),

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from app.api import answers, dispatch
-from app.api.bodies import MAX_IN_MEMORY
+from app.api.bodies import MAX_IN_MEMORY, TINY
 from tests.api.support import CSV, PARQUET, as_file, homes, one_row, problem, train, training
 
 MANY = homes(60_000)
@@ -63,9 +63,17 @@ def test_small_bodies_that_mean_much_work_go_to_another_process(client, model, p
     rows = homes(2000).to_dicts()
     long_lists = {"model": model, "rows": rows, "thresholds": list(range(100))}
     assert len(client.post("/predict", json=long_lists).json()["predictions"]) == 2000
-    packed = {"file": as_file(homes(3), "parquet")}
-    assert client.post(f"/predict?model={model}", files=packed).status_code == 200
+    for packed in (as_file(homes(3), "xlsx"), as_file(pl.concat([homes(2)] * 30_000), "parquet")):
+        assert len(packed) < TINY
+        assert client.post(f"/predict?model={model}", files={"file": packed}).status_code == 200
     assert places == []
+
+
+@pytest.mark.parametrize("rows", [1, 4000])
+def test_a_small_parquet_file_is_answered_here(client, model, places, rows):
+    content, headers = as_file(homes(rows), "parquet"), {"Content-Type": PARQUET}
+    reply = client.post(f"/predict?model={model}", content=content, headers=headers)
+    assert (len(reply.json()["predictions"]), len(places)) == (rows, 1)
 
 
 @pytest.mark.parametrize("way", ["rows", "columns", "file", "form"])

@@ -13,7 +13,7 @@ from app.api.visit import Visit
 from app.errors import Busy, TooLarge, Unavailable, Unreadable
 from app.schemas.options import MAX_AGAINST, MAX_NUMBERS_LISTED
 from app.settings import MB, Settings
-from tests.api.support import PARQUET, as_file, homes, one_row, problem
+from tests.api.support import as_file, homes, one_row, problem
 
 
 class Sender:
@@ -101,8 +101,7 @@ def test_only_old_spools_are_swept(intake, tmp_path):
 
 def test_too_many_large_requests_are_told_when_to_return(client, monkeypatch):
     monkeypatch.setattr(heavy, "MAX_WAITING", 0)
-    content, headers = as_file(homes(3), "parquet"), {"Content-Type": PARQUET}
-    reply = client.post("/inspect", content=content, headers=headers)
+    reply = client.post("/inspect", files={"file": as_file(homes(3), "xlsx")})
     problem(reply, 429, "too_many_uploads")
     assert reply.headers["Retry-After"].isdigit()
 

@@ -96,3 +96,17 @@ def test_a_repeated_idempotency_key_gives_the_first_outcome(client):
 
     assert [post(key).json()["version"] for key in ("api-a", "api-a", "k" * 255)] == [1, 1, 2]
     problem(post("k" * 256), 422)
+
+
+def test_a_repeat_may_write_its_json_differently_but_not_change_it(client):
+    def post(body):
+        return client.post("/train", json=body, headers={"Idempotency-Key": "api-rewritten"})
+
+    body = training("api-rewritten")
+    rows = body["rows"]
+    reordered = body | {"rows": [dict(reversed(row.items())) for row in rows]}
+    job = post(body | {"wait": False}).json()["job"]
+    assert post(dict(reversed(reordered.items()))).json()["version"] == 1
+    assert post(body | {"wait": False, "seed": 0}).json()["job"] == job
+    for change in ({"seed": 1}, {"rows": rows[::-1]}, {"rows": [*rows[:-1], rows[0]]}):
+        problem(post(body | change), 409, "idempotency_conflict")

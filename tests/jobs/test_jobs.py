@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from app.errors import Busy, Conflict, Invalid, NotFound, Unavailable
-from app.jobs import Upload, fitter, open_jobs, records
+from app.jobs import Jobs, Upload, fitter, records
 from app.schemas.options import TrainOptions
 from tests.jobs.scripted import PROGRAM, SECRET, Gate
 from tests.registry.support import OPTIONS, eventually, opened, refusal, stored, table
@@ -38,7 +38,7 @@ def start(working):
     def start(settings):
         with (
             opened(settings) as registry,
-            closing(open_jobs(settings, registry)) as jobs,
+            closing(Jobs(settings, registry)) as jobs,
             working(settings),
         ):
             yield Service(registry, jobs)

@@ -14,7 +14,7 @@ from tests.registry.support import opened
 def records(new_settings):
     with opened(new_settings()) as registry:
         records = Records(registry)
-        records.add("job", "uploads/table", Request("", "csv", {}), None, room=1)
+        records.add("job", "uploads/table", Request("", "", "csv", {}), None, room=1)
         yield records
 
 

@@ -45,11 +45,11 @@ def test_one_machine_imports_no_cluster_migration_or_fitting_library(new_setting
         pass
     program = """
 import sys
-from app.jobs import open_jobs
+from app.jobs import Jobs
 from app.registry import open_registry
 from app.settings import Settings
 settings = Settings(models_dir=sys.argv[1])
-open_jobs(settings, open_registry(settings)).close()
+Jobs(settings, open_registry(settings)).close()
 print(*sys.modules)
 """
     loaded = subprocess.check_output(

@@ -32,7 +32,7 @@ async def train(request: Request) -> Response:
     key = _idempotency_key(visit.header(b"idempotency-key"))
     async with Spool(resources.intake) as spool:  # given back before the long wait
         call = await _receive(request, visit, spool)
-        options, upload = await resources.dispatcher.read_training(call)
+        options, upload = await resources.dispatcher.read_training(call, key is not None)
         visit.job = job = await run_in_threadpool(resources.jobs.submit, upload, options, key)
     del call, upload
     if not options.wait:
