@@ -114,8 +114,13 @@ def label_support(codes: Ints, size: int, clusters: Ints | None) -> Ints:
     rows = np.bincount(codes, minlength=size)
     if clusters is None:
         return rows
-    spread = np.bincount(np.unique(clusters * size + codes) % size, minlength=size)
+    spread = clusters_per_label(codes, size, clusters)
     return np.where(spread < min(RARE_ROWS, (clusters.max() + 1) / 4), spread, rows)
+
+
+def clusters_per_label(codes: Ints, size: int, clusters: Ints) -> Ints:
+    pairs = np.sort(clusters * size + codes)  # many times quicker than `np.unique`
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % size, minlength=size)
 
 
 @kernel()

@@ -53,7 +53,7 @@ def _stack(views: Views, panels: list[State]) -> tuple[State, list[State]]:
     shapes = [error_shapes(*parts) for parts in zip(models, said, signals, strict=False)]
     scale = np.exp(np.concatenate(signals)[:, LOG_SCALE])
     blend = fit_blend(np.concatenate(shapes), np.concatenate(errors) / scale, scale)
-    rows = len(np.unique(sample.independent))
+    rows = int(sample.independent.max()) + 1
 
     def restored(k: int) -> Floats:
         view, opinions = heard[k]

@@ -11,7 +11,7 @@ from app.fitted.laws import observed
 from app.methods.base import Fit, Sample
 from app.methods.draws import draw_counts, draw_scores, spread_residuals
 from app.methods.flexible import boosting
-from app.methods.flexible.views import MOST_SCORED, Rows, View, Views
+from app.methods.flexible.views import MOST_SCORED, Examples, Rows, View, Views
 from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats, State
@@ -34,7 +34,7 @@ class Learner(NamedTuple):
     rounds: int  # of a refit
     mean_rounds: int  # of the fit on all rows
 
-    def grow(self, rows: Rows, rounds: int, seed: int) -> list[Tree]:
+    def grow(self, rows: Examples, rounds: int, seed: int) -> list[Tree]:
         unbagged = {"bagging_fraction": 1.0} if len(rows.target) < FEWEST_BAGGED else {}
         booster = boosting.start(rows, self.settings | unbagged, seed)
         boosting.advance(booster, rounds)
@@ -91,19 +91,20 @@ def _forest(sample: Sample, resamples: int) -> dict[str, Any]:
 
 
 def _bootstrap(views: Views, view: View, learner: Learner, refits: int, draws: int) -> State:
-    sample, rows = views.sample, view.fitted()
+    sample, rows, first = views.sample, view.examples(), view.fitted(slice(MOST_SCORED))
     units = np.unique(sample.independent[view.train], return_inverse=True)[1]
 
     def refit(b: int) -> tuple[list[Tree], Floats]:
         """The trees, and what they say of the first rows: NaN for those in the resample."""
         counts = draw_counts(units, np.random.default_rng([sample.seed, b]))
-        drawn = Rows(*(part[counts > 0] for part in rows._replace(weight=rows.weight * counts)))
+        counted = rows._replace(weight=rows.weight * counts)
+        drawn = Examples(*(part[counts > 0] for part in counted))
         trees = learner.grow(drawn, learner.rounds, sample.seed + b)
-        said = walk(pack_sums([trees]), rows.z[:MOST_SCORED])[:, 0]
+        said = walk(pack_sums([trees]), first.z)[:, 0]
         return trees, np.where(counts[:MOST_SCORED], np.nan, said)
 
     refitted, said = zip(*views.map(refit, range(refits)), strict=True)
-    residuals = _residuals(Rows(*(part[:MOST_SCORED] for part in rows)), np.array(said))
+    residuals = _residuals(first, np.array(said))
     return {
         "kind": "refitted_trees",
         "trees": pack_sums([learner.grow(rows, learner.mean_rounds, sample.seed), *refitted]),

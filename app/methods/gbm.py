@@ -8,7 +8,7 @@ from app.fitted.flexible.trees import Tree, pack_sums, walk
 from app.fitted.laws import student
 from app.methods.base import UNCALIBRATED, Fit, Sample
 from app.methods.flexible import boosting
-from app.methods.flexible.views import Rows, Views, others
+from app.methods.flexible.views import Examples, Views, others
 from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats, State
@@ -66,21 +66,23 @@ def _boost_means(views: Views) -> boosting.Boosters:
     return min(deep, shallow, key=lambda boosters: boosters.loss)
 
 
-def _held_out_errors(views: Views, means: list[State]) -> list[Rows]:
+def _held_out_errors(views: Views, means: list[State]) -> list[Examples]:
     """Each fold's errors as those of a typical row, with the fitted mean as a further column."""
     errors = []
     for view, mean in zip(views.folds, means, strict=False):
         rows, centre = view.scored, walk(mean, view.scored.z)
-        error = view.errors(centre[:, 0])
-        errors.append(Rows(rows.x, np.hstack((rows.z, centre)), error, np.ones(len(error))))
+        z, error = np.hstack((rows.z, centre)), view.errors(centre[:, 0])
+        errors.append(Examples(z, error, np.ones(len(error))))
     return errors
 
 
-def _boost_quantiles(views: Views, errors: list[Rows], shares: tuple[float, ...]) -> list[State]:
+def _boost_quantiles(
+    views: Views, errors: list[Examples], shares: tuple[float, ...]
+) -> list[State]:
     count = sum(len(rows.target) for rows in errors)
 
-    def fitted(k: int) -> Rows:
-        return Rows(*(others(parts, k) for parts in zip(*errors, strict=True)))
+    def fitted(k: int) -> Examples:
+        return Examples(*(others(parts, k) for parts in zip(*errors, strict=True)))
 
     boosted: list[list[list[Tree]]] = []
     for share in shares:
@@ -91,7 +93,7 @@ def _boost_quantiles(views: Views, errors: list[Rows], shares: tuple[float, ...]
     return [pack_sums(view) for view in zip(*boosted, strict=True)]
 
 
-def _error_share(views: Views, means: list[State], errors: list[Rows]) -> float:
+def _error_share(views: Views, means: list[State], errors: list[Examples]) -> float:
     """The standard error of the mean, as a share of the spread of outcomes around it."""
     moved: Floats = np.concatenate(
         [

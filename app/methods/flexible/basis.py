@@ -6,7 +6,7 @@ import numpy as np
 
 from app.fitted.flexible.smooth import expand
 from app.methods.flexible.scales import spread_of
-from app.methods.flexible.views import Rows, View
+from app.methods.flexible.views import View
 from app.stats.arrays import Floats, State
 
 BASIS_ROWS = 20_000
@@ -36,10 +36,6 @@ def learn_basis(view: View) -> State:
         level = levels[~np.isnan(x[:, j]), k]
         basis["terms"][k, 2:] = level.mean(), 1 / spread_of(level) if k < len(lines) else 1
     return basis | {"lines": len(lines), "ramps": len(ramps)}
-
-
-def widen(basis: State, rows: Rows) -> Rows:
-    return rows._replace(z=expand(basis, rows.x, rows.z))
 
 
 def _line(j: int, values: Floats) -> Term:

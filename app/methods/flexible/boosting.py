@@ -8,7 +8,7 @@ import lightgbm
 import numpy as np
 
 from app.fitted.flexible.trees import Tree
-from app.methods.flexible.views import Rows, Views
+from app.methods.flexible.views import Examples, Views
 from app.stats.arrays import Floats
 
 STRIDE = 10  # rounds between looks at the held-out loss
@@ -22,6 +22,7 @@ _ALWAYS = {
     "force_col_wise": True,
     "feature_pre_filter": False,
     "min_data_in_bin": 1,
+    "bin_construct_sample_cnt": 20_000,  # rows that place the bins; each cell takes 12 bytes
     "verbosity": -1,
 }
 _FIELDS = re.compile(
@@ -62,7 +63,7 @@ def quantile_settings(rows: int, share: float) -> dict[str, Any]:
     }
 
 
-def start(rows: Rows, settings: dict[str, Any], seed: int) -> lightgbm.Booster:
+def start(rows: Examples, settings: dict[str, Any], seed: int) -> lightgbm.Booster:
     columns = rows.z.shape[1]
     settings = {
         **_ALWAYS,
@@ -75,9 +76,9 @@ def start(rows: Rows, settings: dict[str, Any], seed: int) -> lightgbm.Booster:
 
 
 def _dataset(
-    rows: Rows, settings: dict[str, Any], like: lightgbm.Dataset | None = None
+    rows: Examples, settings: dict[str, Any], like: lightgbm.Dataset | None = None
 ) -> lightgbm.Dataset:
-    z = rows.z.astype(np.float32)
+    z = rows.z.astype(np.float32, copy=False)
     return lightgbm.Dataset(z, rows.target, reference=like, weight=rows.weight, params=settings)
 
 
@@ -90,8 +91,8 @@ def advance(booster: lightgbm.Booster, rounds: int) -> None:
 
 def boost(
     views: Views,
-    fitted: Callable[[int], Rows],
-    scored: Sequence[Rows],
+    fitted: Callable[[int], Examples],
+    scored: Sequence[Examples],
     settings: dict[str, Any],
     most_rounds: int,
 ) -> Boosters:
@@ -129,8 +130,8 @@ def boost(
 
 def boost_means(views: Views, most_rounds: int, **changes: Any) -> Boosters:
     settings = mean_settings(len(views.sample.y)) | changes
-    scored = [view.scored for view in views.folds]
-    return boost(views, lambda k: views.all[k].fitted(), scored, settings, most_rounds)
+    scored = [Examples(*view.scored[1:]) for view in views.folds]
+    return boost(views, lambda k: views.all[k].examples(), scored, settings, most_rounds)
 
 
 def _shares(booster: lightgbm.Booster, rounds: int) -> Floats:

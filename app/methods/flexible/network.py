@@ -9,10 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from app.fitted.flexible.panel import SHARES
-from app.fitted.flexible.smooth import HIDDEN, OUTPUTS, network
-from app.methods.flexible.basis import widen
+from app.fitted.flexible.smooth import HIDDEN, OUTPUTS, expand, network
 from app.methods.flexible.views import View, Views
-from app.stats.arrays import Floats, Ints, State, kernel
+from app.stats.arrays import Floats, Ints, State, chunks, kernel
 
 RATE = 0.004
 DECAY = 0.05
@@ -61,9 +60,22 @@ class Training:
         weights[: len(self.emphasis) * HIDDEN] *= self.emphasis.repeat(HIDDEN)
         return weights
 
+    def held_out_loss(self) -> float:
+        rows, members, loss = self.view.scored, self.member()[None], 0.0
+        for piece in chunks(len(rows.z)):
+            said = network(members, expand(self.basis, rows.x[piece], rows.z[piece]))[0]
+            errors = rows.target[piece, None] - said
+            pinball = errors * (np.append(0.5, SHARES) - (errors < 0))
+            loss += pinball.sum(axis=1) @ np.sqrt(rows.weight[piece])
+        return float(loss)
+
     def _window(self, k: int) -> tuple[Floats, Floats, Floats]:
-        rows = widen(self.basis, self.view.fitted(slice(k, None, self.windows)))
-        return np.multiply(rows.z, self.emphasis, dtype=np.float32), rows.target, rows.weight
+        rows = self.view.fitted(slice(k, None, self.windows))
+        inputs = np.empty((len(rows.z), len(self.emphasis)), dtype=np.float32)
+        for piece in chunks(len(inputs)):
+            inputs[piece] = expand(self.basis, rows.x[piece], rows.z[piece])
+        inputs *= self.emphasis.astype(np.float32)
+        return inputs, rows.target, rows.weight
 
 
 def fit_networks(views: Views, bases: list[State], shares: list[Floats]) -> list[Floats]:
@@ -77,10 +89,7 @@ def fit_networks(views: Views, bases: list[State], shares: list[Floats]) -> list
 
     def look(run: Training, steps: int) -> float:
         run.advance_to(steps)
-        rows = widen(run.basis, run.view.scored)
-        errors = rows.target[:, None] - network(run.member()[None], rows.z)[0]
-        pinball = errors * (np.append(0.5, SHARES) - (errors < 0))
-        return float(pinball.sum(axis=1) @ np.sqrt(rows.weight))
+        return run.held_out_loss()
 
     runs = views.map(begin, range(len(views.folds)))
     best, best_steps, members, misses = np.inf, 0, [run.member() for run in runs], 0

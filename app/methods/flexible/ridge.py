@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.methods.flexible.basis import widen
+from app.fitted.flexible.smooth import expand
 from app.methods.flexible.views import Rows, Views
 from app.stats.arrays import Floats, State
 
@@ -15,16 +15,20 @@ def fit_ridges(views: Views, bases: list[State]) -> list[State]:
     """Each takes the one penalty that does best over all folds."""
 
     def paths(k: int) -> Floats:
-        rows = widen(bases[k], views.all[k].fitted(slice(MOST_ROWS)))
+        rows = _widened(bases[k], views.all[k].fitted(slice(MOST_ROWS)))
         return _paths(rows, _term_sizes(bases[k], rows.z.shape[1]))
 
-    fitted = views.map(paths, range(len(bases)))
+    fitted = [paths(k) for k in range(len(bases))]  # in turn: each is quick, but large
     losses = np.zeros((2, len(PENALTIES)))
     for path, view, basis in zip(fitted, views.folds, bases, strict=False):
-        rows = widen(basis, view.scored)
+        rows = _widened(basis, view.scored)
         losses += rows.weight @ (rows.z @ path[:, 1:] + path[:, :1] - rows.target[:, None]) ** 2
     chosen = [path[[0, 1], :, losses.argmin(axis=1)] for path in fitted]
     return [{"intercepts": both[:, 0].copy(), "slopes": both[:, 1:].T.copy()} for both in chosen]
+
+
+def _widened(basis: State, rows: Rows) -> Rows:
+    return rows._replace(z=expand(basis, rows.x, rows.z))
 
 
 def _term_sizes(basis: State, count: int) -> Floats:

@@ -12,10 +12,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from app.fitted.flexible.frame import Frame
+from app.fitted.inputs import clusters_per_label
 from app.fitted.outcomes import Outcomes
 from app.methods.base import Sample
 from app.methods.flexible import scales
-from app.stats.arrays import Floats, Ints, State
+from app.stats.arrays import Floats, Ints, State, chunks
 from app.stats.extremes import extreme_rows
 from app.stats.folds import FOLDS
 
@@ -36,6 +37,14 @@ class Rows(NamedTuple):
     weight: Floats  # a typical row has 1
 
 
+class Examples(NamedTuple):
+    """All that growing trees takes of `Rows`."""
+
+    z: Floats
+    target: Floats
+    weight: Floats
+
+
 def others(folds: Sequence[Floats], k: int) -> Floats:
     """The rows of all folds but the k-th. A lone fold has to stand in for its own others."""
     return np.concatenate([rows for j, rows in enumerate(folds) if j != k] or folds)
@@ -47,7 +56,7 @@ class View:
     frame: State
     train: Ints  # in random order, so that the first k rows are a fair sample
     test: Ints
-    label_codes: dict[int, Floats]  # per label input, each training row's code
+    label_codes: dict[int, Floats]  # per input with uncommon labels, each training row's code
     smooth_outcomes: Floats  # of the test rows, as calibration will see them
 
     def fitted(self, some: slice = _ALL) -> Rows:
@@ -55,6 +64,14 @@ class View:
         for j, codes in self.label_codes.items():
             rows.z[:, j] = codes[some]
         return rows
+
+    def examples(self) -> Examples:
+        """All that `fitted` gives, in the single precision of trees: a third of its memory."""
+        count, columns = len(self.train), self.fitted(slice(0)).z.shape[1]
+        found = Examples(*(np.empty(s, np.float32) for s in ((count, columns), count, count)))
+        for piece in chunks(count):
+            _, found.z[piece], found.target[piece], found.weight[piece] = self.fitted(piece)
+        return found
 
     @cached_property
     def scored(self) -> Rows:
@@ -138,24 +155,27 @@ class _Viewer:
         target = self._target(frame) if rolling else self.shared_target
         codes, row_codes = frame["codes"].copy(), {}
         for j in self.labelled:
-            table, row_codes[j] = self._label(j, train, target)
+            table, of_rows = self._label(j, train, target)
             codes[frame["starts"][j] : frame["starts"][j + 1]] = table
+            if of_rows is not None:
+                row_codes[j] = of_rows
         frame = frame | {"codes": codes}
         return View(self.sample, frame, train, test, row_codes, self.smooth[test])
 
-    def _label(self, j: int, train: Ints, target: Floats) -> tuple[Floats, Floats]:
-        """A code per label, and per training row a code that has not seen that row's target."""
+    def _label(self, j: int, train: Ints, target: Floats) -> tuple[Floats, Floats | None]:
+        """A code per label and, unless all are common, one per row that has not seen its target."""
         labels, shared = self._codes(j, train), self.shared_means[j]
-        pairs = np.unique(self.sample.units[train] * len(shared) + labels)
-        common = np.bincount(pairs % len(shared), minlength=len(shared)) >= COMMON_LABEL
+        common = clusters_per_label(labels, len(shared), self.sample.units[train]) >= COMMON_LABEL
         table = np.where(common, shared, self._means(j, train, target))
-        codes = table[labels]
-        for part in range(FOLDS if not common[labels].all() else 0):
+        spread = scales.spread_of(shared[self._codes(j, _ALL)])
+        if common[labels].all():
+            return table / spread, None
+        codes = np.empty(len(train), np.float32)
+        for part in range(FOLDS):
             inside = self.part[train] == part
             means = np.where(common, shared, self._means(j, train[~inside], target))
-            codes[inside] = means[labels[inside]]
-        spread = scales.spread_of(shared[self._codes(j, _ALL)])
-        return table / spread, (codes / spread).astype(np.float32)
+            codes[inside] = means[labels[inside]] / spread
+        return table / spread, codes
 
     def _codes(self, j: int, rows: Ints | slice) -> Ints:
         return self.sample.x[rows, j].astype(np.int64)
