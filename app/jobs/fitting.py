@@ -5,7 +5,7 @@ import pickle
 import signal
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +17,7 @@ from app.errors import Problem, Unavailable
 from app.fitted.warmup import compile_kernels
 from app.jobs.fitter import Fitted, Order, fit_threads
 from app.jobs.records import Run
+from app.jobs.rehearsal import rehearsals
 from app.registry import model_file
 from app.registry.store import PATIENT, File, Store, open_store, write_file
 from app.schemas.methods import METHODS
@@ -26,8 +27,13 @@ from app.tables import Format, Table, parse_json, read_table, table_from_json
 
 Train = Callable[[Table, TrainOptions, Progress, int], Draft]
 
+_LACKING_LIBRARY = suppress(ImportError, OSError)  # it fails only the fits that need it
 
-def serve(train: Train, warm_up: Callable[[], None]) -> None:
+
+def serve(
+    train: Train, warm_up: Callable[[], None], chores: Iterable[Callable[[], None]] = ()
+) -> None:
+    """`warm_up` comes before the first order; `chores` begin only while no order waits."""
     # The parent decides when a fit ends, also when a signal is sent to the whole group.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -37,8 +43,11 @@ def serve(train: Train, warm_up: Callable[[], None]) -> None:
     orders = SimpleQueue[Order]()
     Thread(target=_listen, args=(orders,), daemon=True).start()
     warm_up()
-    threads = fit_threads()
+    threads, waiting = fit_threads(), iter(chores)
     while True:
+        while orders.empty() and (chore := next(waiting, None)):
+            with _LACKING_LIBRARY:
+                chore()
         order = orders.get()
         send(0.0)
         try:
@@ -109,10 +118,10 @@ def _as_problem(error: Exception) -> Problem:
 
 def _warm_up() -> None:
     for method in METHODS.values():
-        with suppress(ImportError, OSError):  # a missing system library fails only its own fits
+        with _LACKING_LIBRARY:
             import_module(method.module)
     compile_kernels()
 
 
 if __name__ == "__main__":
-    serve(train, _warm_up)
+    serve(train, _warm_up, rehearsals())

@@ -45,7 +45,8 @@ class _Fitted(NamedTuple):
 def train(
     table: Table, options: TrainOptions, progress: Progress = lambda share: None, threads: int = 1
 ) -> Draft:
-    data = read_training_set(table, options)
+    data, received = read_training_set(table, options), len(table)
+    del table  # unless the caller holds it too, the fit gets its memory
     options, notices = _settle_method(options, data)
     progress(0.05)
     features, inputs, fit = fitted = _fit(data, data.features, options, progress, threads)
@@ -79,7 +80,7 @@ def train(
     if data.structure.clusters is None:
         notices += checks.ordered_rows(trial.y, errors.positions)
     described = _card(data, options, fitted, model, trial) | {
-        "rows": {"received": len(table), "used": len(data.targets.y)},
+        "rows": {"received": received, "used": len(data.targets.y)},
         "warnings": [notice.summary() for notice in notices],
     }
     return Draft(card.plain(described), model.state)

@@ -33,26 +33,41 @@ with event.install_recorder("numba:compiler_lock") as recorder:
             model.answer(model.rows(np.ones((count, 2)), None, None), ask(0.9, (), (), (1.0,)))
 print(len(recorder.buffer))
 """
+COUNT_FITS_COMPILATIONS = """
+from numba.core import event
+from app.fitted.warmup import compile_kernels
+from app.jobs.rehearsal import rehearsals
+from tests.methods.test_flexible import trained
+
+compile_kernels()
+for rehearse in rehearsals():
+    rehearse()
+with event.install_recorder("numba:compiler_lock") as recorder:
+    for method in "auto", "gbm", "quantile", "bootstrap":
+        trained({"method": method}, threads=1)
+print(len(recorder.buffer))
+"""
 
 
-def trained(variant, threads, progress=lambda share: None):
+def trained(options, threads, progress=lambda share: None):
     rng = np.random.default_rng(0)
     x = rng.random(150)
     columns = {"x": x.tolist(), "kind": ["a", "b", "c"] * 50, "y": rng.lognormal(x).tolist()}
-    options = TrainOptions(model="m", target="y", level=0.9, **VARIANTS[variant])
+    options = TrainOptions(model="m", target="y", level=0.9, **options)
     with threadpool_limits(1):
         return train(table_from_json(ReadOptions(), columns=columns), options, progress, threads)
 
 
 @pytest.fixture(scope="module")
 def drafts():
-    return {variant: trained(variant, threads=1) for variant in VARIANTS}
+    return {variant: trained(options, threads=1) for variant, options in VARIANTS.items()}
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_more_threads_give_the_same_model_quietly_and_report_progress(drafts, variant, capfd):
     shares = []
-    np.testing.assert_equal(trained(variant, 3, shares.append).state, drafts[variant].state)
+    draft = trained(VARIANTS[variant], 3, shares.append)
+    np.testing.assert_equal(draft.state, drafts[variant].state)
     assert len(shares) >= 5
     assert shares == sorted(shares)
     assert capfd.readouterr() == ("", "")
@@ -69,3 +84,7 @@ def test_no_request_waits_for_a_kernel_after_the_warm_up(drafts):
     states = pickle.dumps([draft.state for draft in drafts.values()])
     command = [sys.executable, "-c", COUNT_COMPILATIONS]
     assert subprocess.check_output(command, input=states).strip() == b"0"
+
+
+def test_no_fit_waits_for_a_kernel_after_the_rehearsals():
+    assert subprocess.check_output([sys.executable, "-c", COUNT_FITS_COMPILATIONS]).strip() == b"0"
