@@ -15,9 +15,9 @@ from pebble import ProcessExpired, ProcessPool
 from starlette.concurrency import run_in_threadpool
 from threadpoolctl import threadpool_limits
 
-from app.api import memory
 from app.api.answers import Summary, UseCase
 from app.api.bodies import MAX_IN_MEMORY, append
+from app.api.memory import keep_heap_small
 from app.api.orders import Call, read_order
 from app.errors import Busy, TooLarge, Unavailable
 from app.fitted.warmup import compile_kernels
@@ -106,9 +106,8 @@ def _settle_in() -> None:
     os.nice(5)  # small predictions go first
     threadpool_limits(1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    memory.keep_heap_small()
+    keep_heap_small()
     compile_kernels()
-    memory.calm_collector()
 
 
 def _end_with_parent() -> None:

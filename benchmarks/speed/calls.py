@@ -76,7 +76,7 @@ class Call(NamedTuple):
             raise RuntimeError(f"{self.url} answered {reply.status}: {content[:500]!r}")
         return content
 
-    def load(self, connections: int, seconds: int = 3) -> Load:
+    def load(self, connections: int, seconds: int) -> Load:
         self.send()  # loads the model
         return wrk(
             self.url, *self.body, accept=self.accept, connections=connections, seconds=seconds

@@ -14,7 +14,7 @@ from benchmarks.speed.peers import launch
 from benchmarks.speed.stage import Report, Stage, settle, verdict
 from tests.servers import Server, serving
 
-STARTS = 3
+STARTS = {"giveortake": 3, launch.PLAIN: 3, launch.MLSERVER: 1}  # no goal rests on the last
 MOST_START_RATIO, MOST_IDLE_MB = 0.75, 300
 
 SMALL, LARGE = 10_000, 100_000
@@ -37,11 +37,11 @@ def start(stage: Stage) -> Report:
         stage.options(server.url, "predict", "diabetes", "ols")
     models = stage.peer_models("diabetes")
     peers = {
-        peer: _start_costs(partial(launch.start, peer, stage.peer_environment, models))
+        peer: _start_costs(peer, partial(launch.start, peer, stage.peer_environment, models))
         for peer in launch.PEERS
     }
     plain_seconds = peers[launch.PLAIN][0]
-    seconds, own, total = _start_costs(partial(serving, stage.models_dir))
+    seconds, own, total = _start_costs("giveortake", partial(serving, stage.models_dir))
     ratio = seconds / plain_seconds
     goals = (
         verdict(MOST_START_RATIO, ratio <= MOST_START_RATIO),
@@ -53,14 +53,15 @@ def start(stage: Stage) -> Report:
 
 
 def _start_costs(
+    name: str,
     launcher: Callable[[], AbstractContextManager[Server]],
 ) -> tuple[float, float, float]:
     times = []
-    for turn in range(1, STARTS + 1):
+    for turn in range(STARTS[name]):
         begun = time.perf_counter()
         with launcher() as server:
             times.append(time.perf_counter() - begun)
-            if turn == STARTS:
+            if turn == 0:
                 settle(server)
                 memory = resident_mb(server.process.pid), family_mb(server.process.pid)
     return statistics.median(times), *memory
@@ -83,7 +84,7 @@ def _grow(stage: Stage, operation: str, method: str, shape: str, interface: str)
         few, small, large = (stage.call(server.url, operation, shape, method, b) for b in bodies)
         few.send()
         peaks = Peaks(server.process.pid)
-        before, after = median_seconds(small.send), median_seconds(large.send)
+        before, after = (median_seconds(call.send, budget=0.5) for call in (small, large))
         peak = max(peaks.above_idle_mb().values())
     encoded_bytes = 8 * rows.height * rows.width
     bound = MEMORY_FACTOR * max(len(large.body.content), encoded_bytes) / 1e6 + MEMORY_SLACK_MB

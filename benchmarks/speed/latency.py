@@ -8,14 +8,15 @@ import polars as pl
 
 from app.schemas.methods import METHODS
 from benchmarks.harness import median_seconds, seconds_of
-from benchmarks.speed.calls import INTERFACES, Call, as_rows
-from benchmarks.speed.peers.launch import PEERS, prediction
+from benchmarks.speed.calls import INTERFACES, Call
+from benchmarks.speed.peers.launch import LAYOUTS, PEERS, PLAIN, prediction
 from benchmarks.speed.stage import Report, Stage
 from benchmarks.speed.tables import SHAPES
 from tests.servers import BIN
 
-PREDICTIONS = [("predict", 1), ("predict", 1000), ("predict", 100_000)]
-SMALL_WORK = [("evaluate", 1000), ("train", 1000)]
+SIZES = (1, 1000, 100_000)
+WORK = [*product(["predict", "evaluate"], SIZES), *product(["train"], SIZES[1:])]
+WORK_ON_SHAPES = [*product(["predict"], SIZES), ("evaluate", 1000), ("train", 1000)]
 PEER_MODELS = {"ols": "OLS", "mapie": "MAPIE"}
 
 
@@ -23,7 +24,7 @@ def interfaces(stage: Stage) -> Report:
     """Each method through each interface, on the narrow table."""
     yield ["Work", "Rows", "Method", *INTERFACES, "Command line"]
     with stage.service(warm=True) as server:
-        for operation, count in [*PREDICTIONS, ("evaluate", 100_000), SMALL_WORK[-1]]:
+        for operation, count in WORK:
             rows = stage.rows(operation, "narrow", count)
             bodies = [encode(rows) for encode in INTERFACES.values()]
             for method in METHODS:
@@ -37,23 +38,26 @@ def interfaces(stage: Stage) -> Report:
 
 
 def shapes(stage: Stage) -> Report:
-    """Each method and each peer on each shape of table."""
-    rivals = list(product(PEERS, PEER_MODELS))
-    names = [f"{peer}, {PEER_MODELS[model]}" for peer, model in rivals]
-    yield ["Work", "Rows", "Table", *(f"`{method}`" for method in METHODS), *names]
+    """Each method on each shape of table, beside the peer that takes the same JSON."""
+    ours = [f"`{method}`" for method in METHODS]
+    theirs = [f"Peer's {name}" for name in PEER_MODELS.values()]
+    yield ["Work", "Rows", "Table", "Sent as", *ours, *theirs]
     with stage.service(warm=True) as server, stage.peers(*SHAPES) as urls:
-        for (operation, count), shape in product(PREDICTIONS + SMALL_WORK, SHAPES):
+        for (operation, count), peer, shape in product(WORK_ON_SHAPES, PEERS, SHAPES):
+            if operation != "predict" and peer != PLAIN:  # with no peer to match, one layout does
+                continue
             rows = stage.rows(operation, shape, count)
-            body = as_rows(rows)
+            body = INTERFACES[LAYOUTS[peer]](rows)
             calls = [stage.call(server.url, operation, shape, method, body) for method in METHODS]
             if operation == "predict":
-                calls += [prediction(p, urls[p], f"{shape}-{model}", rows) for p, model in rivals]
-            blanks = [""] * (len(METHODS) + len(rivals) - len(calls))
-            yield [operation, f"{count:,}", shape, *map(_milliseconds, calls), *blanks]
+                calls += [prediction(peer, urls[peer], f"{shape}-{m}", rows) for m in PEER_MODELS]
+            blanks = [""] * (len(ours) + len(theirs) - len(calls))
+            times = map(_milliseconds, calls)
+            yield [operation, f"{count:,}", shape, LAYOUTS[peer], *times, *blanks]
 
 
 def _milliseconds(call: Call) -> float:
-    return 1000 * median_seconds(call.send, budget=0.2)
+    return 1000 * median_seconds(call.send, budget=0.1)
 
 
 def _command_milliseconds(

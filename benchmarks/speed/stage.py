@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 import psutil
 
+from app.api.media import XLSX
 from benchmarks.speed import tables
 from benchmarks.speed.calls import INTERFACES, Body, Call, as_parquet, call
 from benchmarks.speed.peers import launch
@@ -26,12 +27,13 @@ def settle(server: Server) -> None:
     """Wait until its processes are idle: helpers start a second after it is ready."""
     root = psutil.Process(server.process.pid)
     before = -math.inf
-    for _ in range(60):
+    time.sleep(1)
+    for _ in range(200):
         now = sum(sum(each.cpu_times()[:2]) for each in [root, *root.children(recursive=True)])
-        if now - before < 0.1:
+        if now - before < 0.04:
             return
         before = now
-        time.sleep(1.3)
+        time.sleep(0.4)
 
 
 @dataclass
@@ -53,7 +55,9 @@ class Stage:
             if warm:
                 row = self.rows("predict", "narrow", 1)
                 for encode in [*INTERFACES.values()] * 4:
-                    self.call(server.url, "predict", "narrow", "ols", encode(row)).send()
+                    small = self.call(server.url, "predict", "narrow", "ols", encode(row))
+                    small.send()
+                    small._replace(accept=XLSX).send()  # only an answering process writes one
             settle(server)
             yield server
 

@@ -3,8 +3,8 @@
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.speed.calls import as_columns, as_rows
-from benchmarks.speed.peers.launch import MLSERVER, PLAIN, prediction
+from benchmarks.speed.calls import INTERFACES, Call, as_rows
+from benchmarks.speed.peers.launch import LAYOUTS, MLSERVER, PLAIN, prediction
 from benchmarks.speed.stage import Report, Stage, verdict
 
 
@@ -32,8 +32,7 @@ RACES = [
     Race(1000, "california", "gbm", {PLAIN: 2}),
     Race(1000, "california", "auto", {PLAIN: 1}),
 ]
-ROUNDS = 3
-LAYOUTS = {PLAIN: as_rows, MLSERVER: as_columns}  # each peer is met with the JSON that it takes
+ROUNDS = 3  # for a race with a goal
 
 
 def rates(stage: Stage) -> Report:
@@ -45,12 +44,10 @@ def rates(stage: Stage) -> Report:
                 rows, table, method, goals = race
                 features = stage.rows("predict", table, rows)
                 calls = [
-                    stage.call(server.url, "predict", table, method, layout(features)),
+                    stage.call(server.url, "predict", table, method, INTERFACES[layout](features)),
                     prediction(peer, urls[peer], f"{table}-{race.peer_model}", features),
                 ]
-                # In turns, so that a change in the machine's speed falls on both.
-                rounds = [[c.load(race.connections, 1).rate for c in calls] for _ in range(ROUNDS)]
-                ours, theirs = map(median, zip(*rounds, strict=True))
+                ours, theirs = _in_turns(calls, race.connections, ROUNDS if peer in goals else 1)
                 ratio = ours / theirs
                 goal = verdict(goals[peer], ratio >= goals[peer]) if peer in goals else ""
                 yield [f"{rows:,}", table, f"`{method}`", peer, ours, theirs, ratio, goal]
@@ -65,5 +62,11 @@ def workers(stage: Stage) -> Report:
             calls = [stage.call(each.url, "predict", table, method, body) for each in (one, two)]
             for call in calls:
                 call.load(connections=32, seconds=1)  # every worker loads the model
-            single, double = (call.load(connections=32).rate for call in calls)
+            single, double = _in_turns(calls, connections=32, rounds=2)
             yield [f"{rows:,}", table, f"`{method}`", single, double, double / single]
+
+
+def _in_turns(calls: list[Call], connections: int, rounds: int) -> list[float]:
+    """Each one's median rate. They take turns, so a change in the machine's speed falls on all."""
+    turns = [[call.load(connections, seconds=1).rate for call in calls] for _ in range(rounds)]
+    return [median(rates) for rates in zip(*turns, strict=True)]

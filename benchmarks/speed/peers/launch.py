@@ -11,6 +11,7 @@ from benchmarks.speed.calls import Call, as_rows, as_tensors
 from tests.servers import Server, free_port, running
 
 PLAIN, MLSERVER = PEERS = "Plain FastAPI", "MLServer"
+LAYOUTS = {PLAIN: "JSON rows", MLSERVER: "JSON columns"}  # the interface most like each one's
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 PROJECT = Path(__file__).parents[3]
 
