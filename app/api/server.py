@@ -15,6 +15,7 @@ from app.registry import open_registry
 from app.settings import Settings
 
 KEEP_ALIVE_SECONDS = 75  # longer than gateways keep an idle connection, so that they close first
+WORKER_SILENCE_SECONDS = 60  # uvicorn's 5 would kill a worker that a busy machine starts slowly
 
 
 def serve(host: str, port: int, workers: int) -> None:
@@ -42,6 +43,7 @@ def serve(host: str, port: int, workers: int) -> None:
             proxy_headers=False,
             server_header=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_worker_healthcheck=WORKER_SILENCE_SECONDS,
         )
     finally:
         shutil.rmtree(shared_folder(), ignore_errors=True)
