@@ -8,6 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import filterfalse
 from typing import Any
@@ -127,10 +128,11 @@ class ListedCells(Cells):
             return None
         if decimal == ",":
             cells = [cell.replace(",", ".") if type(cell) is str else cell for cell in cells]
-        try:
-            return np.fromiter(map(float, map(_gap_or_cell, cells, cells)), np.float64, len(cells))
-        except (TypeError, ValueError):
-            return None
+        # Looking each cell up among the gaps costs as much as parsing it, so that comes second.
+        for texts in (cells, map(_gap_or_cell, cells, cells)):
+            with suppress(TypeError, ValueError):
+                return np.fromiter(map(float, texts), np.float64, len(cells))
+        return None
 
     def convert(self, read: Callable[[Any], float]) -> Values:
         values = {cell: read(cell) for cell in set(self._cells)}
@@ -189,9 +191,10 @@ class NumberCells(Cells):
     def containing(self, characters: str) -> Iterable[str]:
         if self._spelling:
             # Callers mostly stop within the first rows, which spares reading the file again.
-            early = list(self._spelling(min(len(self), FIRST_ROWS)).containing(characters))
-            yield from early
-            yield from filterfalse(set(early).__contains__, self._written().containing(characters))
+            first_rows = self._spelling(min(len(self), FIRST_ROWS))
+            yield from first_rows.containing(characters)
+            seen = set(first_rows.distinct())
+            yield from filterfalse(seen.__contains__, self._written().containing(characters))
 
     def has(self, character: str) -> bool:
         return character == self._decimal and any(self.containing(character))

@@ -13,7 +13,7 @@ from app.tables.cells import NESTED, Cells
 from app.tables.columns import Column
 from app.tables.dates import looks_like_date, read_date
 from app.tables.limits import check_labels
-from app.tables.numbers import any_number
+from app.tables.numbers import MARKS, any_number
 from app.tables.reader import Reader, is_clock
 from app.tables.text import MISSING_WORDS, label
 
@@ -31,7 +31,8 @@ _KEY_NAME = re.compile(r"(.+ )?(id|uuid|guid|pid)")
 
 def column_type(cells: Cells, markers: frozenset[str]) -> ColumnType | None:
     """What most of the cells that are not missing are. None if all are missing."""
-    if (values := cells.plain_numbers(".")) is not None and not markers:
+    plain = (values for values in map(cells.plain_numbers, MARKS) if values is not None)
+    if not markers and (values := next(plain, None)) is not None:
         if all(np.isnan(np.asarray(part, np.float64)).all() for part in (values[:9], values)):
             return None
         return "category" if cells.is_text and _are_codes(_sample(cells)) else "number"

@@ -58,7 +58,7 @@ class PackedCells(Cells):
                     yield text
 
     def has(self, character: str) -> bool:
-        return bool(self._texts.str.contains(character, literal=True).any())
+        return bool(self._distinct.str.contains(character, literal=True).any())
 
     def plain_numbers(self, decimal: str) -> Values | None:
         if decimal not in self._numbers:
@@ -69,8 +69,10 @@ class PackedCells(Cells):
 
     def convert(self, read: Callable[[Any], float]) -> Values:
         values = np.array([*map(read, self.distinct()), read(None)], np.float64)
-        places = self._texts.cast(pl.Enum(self._distinct)).to_physical().cast(pl.UInt32)
-        return values.take(places.fill_null(len(self._distinct)).to_numpy())
+        place = pl.first().cast(pl.Enum(self._distinct)).to_physical().cast(pl.UInt32)
+        # As a query it runs on every core.
+        places = self._texts.to_frame().lazy().select(place.fill_null(len(self._distinct)))
+        return values.take(places.collect(engine="streaming").to_series().to_numpy())
 
 
 def _parse(written: pl.Series, decimal: str) -> Values | None:

@@ -1,8 +1,8 @@
 """A file becomes a table. Each library is imported when a file first needs it."""
 
 import codecs
-import math
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from app.errors import Invalid, Unsupported
@@ -13,7 +13,8 @@ from app.tables.formats.json import read_json, read_json_lines
 from app.tables.table import Table
 from app.tables.text import quoted
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_NOT_FOR_FILES = ("idna", "punycode")  # codecs whose time grows with the square of the length
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook. Save it as unencrypted xlsx",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
@@ -38,7 +39,8 @@ def read_table(content: bytes | Path, format: Format | None, options: ReadOption
         from app.tables.formats.workbook import read_workbook
 
         return read_workbook(data, options)
-    data = _as_utf8(data, options.encoding)
+    if options.encoding or not data.isascii() or b"\0" in data:  # else there is nothing to convert
+        data = _as_utf8(data, options.encoding)
     if format == "json" or _JSON_ARRAY.match(data) or _JSON_OBJECT.match(data):
         return read_json(data, options)
     if format == "ndjson" or _JSON_LINES.match(data):
@@ -47,22 +49,19 @@ def read_table(content: bytes | Path, format: Format | None, options: ReadOption
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
-    if encoding is None and data.isascii() and b"\0" not in data:
-        return data
-    from charset_normalizer import from_bytes
+    import chardet
 
-    allowed = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
-    if not encoding and data[1:2] == b"\0":
-        allowed = ["utf_16_le"]  # with no byte-order mark, which would also pass as UTF-8
-    # The first that fits wins: the library's own ranking misjudges files of a few lines.
-    fitting = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
-    best = min(fitting, key=lambda match: match.encoding == "cp1252", default=None)
-    if best is None:
-        tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
-        raise Invalid(
-            "unknown_encoding",
-            f"The file is not text in {tried}. Save it as UTF-8, or set the option encoding "
-            "to a name such as cp1251 or shift_jis.",
-            option="encoding",
-        )
-    return (data if best.encoding == "utf_8" else str(best).encode()).removeprefix(codecs.BOM_UTF8)
+    name = (
+        encoding
+        or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    )
+    with suppress(LookupError, ValueError):
+        if name and codecs.lookup(name).name not in _NOT_FOR_FILES:
+            return data.decode(name).encode().removeprefix(codecs.BOM_UTF8)
+    tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
+    raise Invalid(
+        "unknown_encoding",
+        f"The file is not text in {tried}. Save it as UTF-8, or set the option encoding "
+        "to a name such as cp1251 or shift_jis.",
+        option="encoding",
+    )

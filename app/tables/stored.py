@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from app.tables.cells import EXACT, NUMBER_TYPES, Cells, ListedCells, NumberCells
+from app.tables.cells import EXACT, NUMBER_TYPES, Cells, Listed, ListedCells, NumberCells
 
 RowNumbers = range | NDArray[np.intp]
+_PLAIN_MARSHAL = 2  # later versions look for shared objects, which doubles the time
 
 
 class _Part(NamedTuple):
@@ -33,18 +34,18 @@ class StoredColumn:
     def ends_in_numbers(self) -> bool:
         return not isinstance(self._parts[-1].cells, bytes)
 
-    def add(self, rows: RowNumbers, cells: Sequence[Any]) -> None:
-        if NUMBER_TYPES.issuperset(map(type, cells)):
-            values = np.fromiter(cells, np.float64, len(cells))
-            if not (np.abs(values) >= EXACT).any():
-                return self._parts.append(_Part(rows, values))
-        return self.add_others(rows, cells)
+    def add(self, rows: RowNumbers, cells: Listed) -> None:
+        are_numbers = NUMBER_TYPES.issuperset(map(type, cells))
+        if are_numbers and max(map(abs, filter(None, cells)), default=0) < EXACT:
+            self.add_numbers(rows, cells)
+        else:
+            self.add_others(rows, cells)
 
-    def add_numbers(self, rows: RowNumbers, cells: Sequence[float | None]) -> None:
+    def add_numbers(self, rows: RowNumbers, cells: Listed) -> None:
         self._parts.append(_Part(rows, np.fromiter(cells, np.float64, len(cells))))
 
-    def add_others(self, rows: RowNumbers, cells: Sequence[Any]) -> None:
-        self._parts.append(_Part(rows, marshal.dumps(cells)))
+    def add_others(self, rows: RowNumbers, cells: Listed) -> None:
+        self._parts.append(_Part(rows, marshal.dumps(cells, _PLAIN_MARSHAL)))
 
     def filled(self, length: int) -> NDArray[np.bool_]:
         """Which of a table's rows have a cell here."""
@@ -58,15 +59,16 @@ class StoredColumn:
         if any(isinstance(part.cells, bytes) for part in self._parts):
             objects = np.full(length, None, object)
             for rows, cells in self._parts:
-                listed = (
-                    marshal.loads(cells) if type(cells) is bytes else NumberCells(cells).given()
-                )
-                objects[_index(rows)] = np.fromiter(listed, object, len(rows))
+                objects[_index(rows)] = np.fromiter(_objects(cells), object, len(rows))
             return ListedCells(objects.tolist())
         values = np.full(length, np.nan)
         for rows, cells in self._parts:
             values[_index(rows)] = cells
         return NumberCells(values)
+
+
+def _objects(cells: NDArray[np.float64] | bytes) -> Sequence[Any]:
+    return marshal.loads(cells) if isinstance(cells, bytes) else NumberCells(cells).given()
 
 
 def _index(rows: RowNumbers) -> slice | NDArray[np.intp]:

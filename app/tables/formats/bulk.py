@@ -103,10 +103,11 @@ class _Body:
         def spelling(name: str, rows: int) -> Cells:
             return PackedCells(text(rows > len(text(False)))[name].head(rows))
 
+        numbers = iter(frame.select(pl.col(pl.Float64)).to_numpy(order="fortran").T)
         return [
             PackedCells(series)
             if series.dtype == pl.String
-            else NumberCells(series.to_numpy(), partial(spelling, series.name), decimal)
+            else NumberCells(next(numbers), partial(spelling, series.name), decimal)
             for series in frame
         ]
 

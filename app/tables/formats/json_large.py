@@ -43,7 +43,7 @@ def parse_large(content: bytes) -> Any:
 def _member(key: str, text: memoryview) -> Any:
     if key == "rows" and _ARRAY.match(text):
         return _rows(text)
-    if key == "columns" and text[:1] == b"{":
+    if key == "columns" and text[0] == ord("{"):
         columns = _MEMBERS.decode(text)
         check_shape(0, len(columns))
         return {name: _column(memoryview(cells)) for name, cells in columns.items()}
@@ -66,12 +66,12 @@ def _rows(array: memoryview) -> Records:
     records, start, size = Records(), 1, _FIRST_PIECE
     while cut := _BETWEEN_ROWS.search(array, start + size):
         try:
-            _add(records, b"[%b}]" % array[start : cut.start()])
+            _add(records, b"".join((b"[", array[start : cut.start()], b"}]")))
         except orjson.JSONDecodeError:  # as it must be if the cut lies within a row
             size = (cut.end() - start) * 5 // 4
         else:
             start, size = cut.end() - 1, records.batch_bytes
-    _add(records, b"[%b" % array[start:])
+    _add(records, b"[" + array[start:])
     return records
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from app.errors import Invalid
 from app.schemas.options import ReadOptions
-from app.tables.cells import Cells, Listed
+from app.tables.cells import Cells, ListedCells
 from app.tables.formats.header import NOTE, Header, Row, filled, is_value, is_word
 from app.tables.formats.totals import without_totals
 from app.tables.limits import check_shape
-from app.tables.table import Source, Table
+from app.tables.table import Table
 from app.tables.text import PADDING, fold, label, quoted
 
 _MOST_PADDING = 50  # empty cells added to a row, under separators that end the header
@@ -102,15 +102,13 @@ def _ragged(row: Row, number: int, width: int) -> Invalid:
 
 def table_of_rows(rows: Iterable[Row], header: Header, options: ReadOptions) -> Table:
     columns = list(zip(*data_rows(rows, header), strict=True)) or [()] * len(header.cells)
-    return table_of_columns(columns, header, options)
+    return table_of_columns(list(map(ListedCells, columns)), header, options)
 
 
-def table_of_columns(
-    columns: Sequence[Listed | Cells], header: Header, options: ReadOptions
-) -> Table:
+def table_of_columns(columns: Sequence[Cells], header: Header, options: ReadOptions) -> Table:
     length = len(columns[0])
     check_shape(length, len(columns))
-    sources: dict[str, Source] = {}
+    sources: dict[str, Cells] = {}
     repeated = set()
     for name, cell, source in zip(header.names, header.cells, columns, strict=True):
         if not cell and any(header.cells) and _is_empty(source):
@@ -121,9 +119,6 @@ def table_of_columns(
     return without_totals(Table(sources, length, options, repeated=frozenset(repeated)))
 
 
-def _is_empty(source: Listed | Cells) -> bool:
-    if isinstance(source, Cells):
-        return not any(map(label, source.take(range(min(len(source), 9))))) and not any(
-            map(label, source.distinct())
-        )
-    return not filled(source)
+def _is_empty(cells: Cells) -> bool:
+    first = cells.take(range(min(len(cells), 9)))
+    return not any(map(label, first)) and not any(map(label, cells.distinct()))
