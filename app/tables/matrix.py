@@ -14,10 +14,7 @@ _FEWEST_ROWS = 256
 
 def in_range(values: NDArray[Any]) -> bool:
     """Whether no value is beyond the largest number. NaN is missing, and passes."""
-    return not values.size or not (
-        np.fmax.reduce(values, None) > LARGEST_NUMBER
-        or np.fmin.reduce(values, None) < -LARGEST_NUMBER
-    )
+    return not np.count_nonzero(np.abs(values) > LARGEST_NUMBER)
 
 
 def is_binary(values: NDArray[Any]) -> bool:
