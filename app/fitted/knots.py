@@ -20,7 +20,7 @@ class Knots(NamedTuple):
     log: bool = False  # the values are logarithms of outcomes
 
     def outcomes(self, positions: Floats) -> Floats:
-        """(rows, k) outcomes at (rows, k) positions, or at (1, k) positions that all rows share."""
+        """(rows, k) outcomes at k positions, which all rows share."""
         found = _outcomes(self.values, self.scores, positions)
         return np.exp(np.minimum(found, LARGEST_LOG)) if self.log else found
 
@@ -49,36 +49,31 @@ def around(centre: Floats, scale: Floats | float, log: bool = False) -> Knots:
 
 @kernel()
 def _outcomes(values: Floats, scores: Floats, positions: Floats) -> Floats:
-    last = len(scores) - 1
-    found = np.empty((len(values), positions.shape[1]))
-    for i in range(len(values)):
-        row = values[i]
-        slope = (row[last] - row[0]) / (scores[last] - scores[0])
-        for j in range(positions.shape[1]):
-            position = positions[min(i, len(positions) - 1), j]
-            k = np.searchsorted(scores, position, side="right") - 1
-            if k < 0 or k == last:
-                k = max(k, 0)
-                found[i, j] = row[k] + slope * (position - scores[k])
-            else:
-                share = (position - scores[k]) / (scores[k + 1] - scores[k])
-                found[i, j] = row[k] + share * (row[k + 1] - row[k])
+    found = np.empty((len(values), len(positions)))
+    for j in range(len(positions)):
+        low, high, k = _piece(scores, positions[j])
+        share = (positions[j] - scores[k]) / (scores[high] - scores[low])
+        for i in range(len(values)):
+            found[i, j] = values[i, k] + share * (values[i, high] - values[i, low])
     return found
 
 
 @kernel()
 def _positions(values: Floats, scores: Floats, outcomes: Floats) -> Floats:
-    last = len(scores) - 1
     found = np.empty(len(values))
     for i in range(len(values)):
-        row, outcome = values[i], outcomes[i]
-        k = np.searchsorted(row, outcome, side="right") - 1
-        if k < 0 or k == last:
-            k = max(k, 0)
-            # A row without spread still needs a finite position for an outcome that misses it.
-            spread = max(row[last] - row[0], 1e-15 * abs(outcome - row[k]), 1e-300)
-            found[i] = scores[k] + (outcome - row[k]) / spread * (scores[last] - scores[0])
-        else:
-            share = (outcome - row[k]) / (row[k + 1] - row[k])
-            found[i] = scores[k] + share * (scores[k + 1] - scores[k])
+        low, high, k = _piece(values[i], outcomes[i])
+        spread, away = values[i, high] - values[i, low], outcomes[i] - values[i, k]
+        # A row without spread still needs a finite position for an outcome that misses it.
+        share = away / max(spread, 1e-15 * abs(away), 1e-300)
+        found[i] = scores[k] + share * (scores[high] - scores[low])
     return found
+
+
+@kernel()
+def _piece(knots: Floats, point: float) -> tuple[int, int, int]:
+    """The two knots that give the map's slope at a point, and the knot to measure from."""
+    k, last = -1, len(knots) - 1
+    for each in range(len(knots)):
+        k += knots[each] <= point
+    return (k, k + 1, k) if 0 <= k < last else (0, last, max(k, 0))

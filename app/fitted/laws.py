@@ -31,12 +31,12 @@ class Law(ABC):
         self._positions: dict[Shares, Floats] = {}
 
     def positions(self, shares: Shares) -> Floats:
-        """The (1, k) quantiles. They are kept, because exact fractions are slow."""
+        """The quantiles. They are kept, because exact fractions are slow."""
         found = self._positions.get(shares)
         if found is None:
             if len(self._positions) >= _SHARES_KEPT:
                 self._positions.clear()
-            found = np.array([[self.quantile(share) for share in shares.fractions]])
+            found = np.array([self.quantile(share) for share in shares.fractions])
             self._positions[shares] = found
         return found
 

@@ -5,7 +5,6 @@ import numpy as np
 from app.fitted.knots import LARGEST_LOG, UNIT_SCORES, Estimate, Knots, around
 from app.stats.arrays import Floats, Ints, State, kernel
 
-_LARGEST_STEP = 1e50  # in training ranges; beyond it, squares would overflow
 _UNSUPPORTED = 1e-4
 
 
@@ -18,9 +17,14 @@ class Lines:
 
     def __init__(self, layout: State, table: Floats) -> None:
         self._arrays = layout["starts"], layout["centre"], layout["scale"], table
+        self._count = table.shape[1]
 
     def __call__(self, x: Floats) -> Floats:
-        return _evaluate(x, *self._arrays)
+        return _evaluate(x, *self._arrays, self._count, 0.0)[0].reshape(len(x), self._count)
+
+    def first_and_squares(self, x: Floats, unit: float) -> tuple[Floats, Floats]:
+        """The first function, and the sum of the squares of the others, each times `unit`."""
+        return _evaluate(x, *self._arrays, 1, unit)
 
 
 class LeastSquares:
@@ -51,10 +55,10 @@ class LeastSquares:
 
     def moments(self, x: Floats) -> tuple[Floats, Floats]:
         """The fitted mean and its variance."""
-        mean, variance = _first_and_squares(self.lines(x), self.noise)
+        mean, variance = self.lines.first_and_squares(x, self.noise)
         if self.robust:
             # A few rows say little of their own noise, so a rare label gets no less than usual.
-            rare, robust = _first_and_squares(self.robust(x), 1.0)
+            rare, robust = self.robust.first_and_squares(x, 1.0)
             variance = np.where(rare > 0, np.maximum(robust, variance * self.related), robust)
         return mean, variance
 
@@ -72,16 +76,16 @@ class Resampled:
 
     def estimate(self, x: Floats, weight: Floats) -> Estimate:
         mean, variance = self.fit.moments(x)
-        ci = self.changes(x)
-        pi = ci + self.residuals / np.sqrt(weight)[:, None]
+        draws = np.empty((2, len(x), len(self.scores)))
+        ci, pi = draws
+        np.add(self.changes(x), mean[:, None], out=ci)
+        np.multiply(self.residuals, 1 / np.sqrt(weight)[:, None], out=pi)
+        pi += ci
         closed = unsupported(self.probe(x)[:, 0], variance / self.fit.noise**2).nonzero()[0]
         if len(closed):
-            ci[closed] = np.sqrt(variance[closed, None]) * self.student
-            total = variance[closed] + self.fit.noise**2 / weight[closed]
-            pi[closed] = np.sqrt(total[:, None]) * self.student
-        for draws in ci, pi:
-            draws.sort(axis=1)
-            draws += mean[:, None]
+            both = variance[closed], variance[closed] + self.fit.noise**2 / weight[closed]
+            draws[:, closed] = mean[closed, None] + np.sqrt(both)[..., None] * self.student
+        draws.sort()
         return Estimate(mean, Knots(ci, self.scores), Knots(pi, self.scores))
 
 
@@ -120,36 +124,36 @@ class Given:
         return Estimate(mean, around(mean, 0.0), around(mean, self.scale / np.sqrt(weight)))
 
 
-@kernel()
-def _evaluate(x: Floats, starts: Ints, centre: Floats, scale: Floats, table: Floats) -> Floats:
-    found = np.empty((len(x), table.shape[1]))
+@kernel(fastmath={"reassoc"})
+def _evaluate(
+    x: Floats, starts: Ints, centre: Floats, scale: Floats, table: Floats, kept: int, unit: float
+) -> tuple[Floats, Floats]:
+    """The first `kept` results of one row after another, and each row's squares of the rest."""
+    found, squares = np.empty(len(x) * kept), np.empty(len(x))
+    sums = np.empty(table.shape[1])
+    slots, amounts = np.zeros(x.shape[1] + 3, dtype=np.uint64), np.zeros(x.shape[1] + 3)
     for i in range(len(x)):
-        sums = found[i]
+        for j in range(x.shape[1]):
+            if np.isnan(x[i, j]):
+                slots[j], amounts[j] = starts[j + 1] - 1, 1.0
+            elif scale[j] == 0:  # a label
+                slots[j], amounts[j] = starts[j] + int(x[i, j]), 1.0
+            else:
+                slots[j], amounts[j] = starts[j], (x[i, j] - centre[j]) / scale[j]
         for k in range(len(sums)):
             sums[k] = table[0, k]
-        for j in range(x.shape[1]):
-            slot, amount = starts[j], 1.0
-            if np.isnan(x[i, j]):
-                slot = starts[j + 1] - 1
-            elif scale[j] == 0:  # a label
-                slot += int(x[i, j])
-            else:
-                amount = min(max((x[i, j] - centre[j]) / scale[j], -_LARGEST_STEP), _LARGEST_STEP)
-            line = table[slot]
+        for j in range(0, x.shape[1], 4):  # four lines at a time save most writes of the sums
+            a, b, c, d = amounts[j], amounts[j + 1], amounts[j + 2], amounts[j + 3]
+            p, q, r, s = slots[j], slots[j + 1], slots[j + 2], slots[j + 3]
             for k in range(len(sums)):
-                sums[k] += amount * line[k]
-    return found
-
-
-@kernel(fastmath={"reassoc"})
-def _first_and_squares(values: Floats, unit: float) -> tuple[Floats, Floats]:
-    first, squares = np.empty(len(values)), np.empty(len(values))
-    for i in range(len(values)):
-        rest, total = values[i, 1:], 0.0
-        for k in range(len(rest)):
-            total += rest[k] * rest[k]
-        first[i], squares[i] = values[i, 0], total * unit**2
-    return first, squares
+                sums[k] += a * table[p, k] + b * table[q, k] + c * table[r, k] + d * table[s, k]
+        for k in range(kept):
+            found[np.uint64(i * kept + k)] = sums[k]
+        total = 0.0
+        for k in range(np.uint64(kept), np.uint64(len(sums))):
+            total += sums[k] * sums[k]
+        squares[i] = total * unit**2
+    return found, squares
 
 
 @kernel()

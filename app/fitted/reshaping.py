@@ -5,7 +5,7 @@ import numpy as np
 from app.fitted.knots import LARGEST_LOG, Estimate, Knots
 from app.stats.arrays import Floats, Ints
 
-_ONE_EACH_WAY = np.array([[-1.0, 0.0, 1.0]])
+_ONE_EACH_WAY = np.array([-1.0, 0.0, 1.0])
 
 
 def centre_and_scale(knots: Knots) -> tuple[Floats, Floats]:

@@ -17,7 +17,7 @@ def compile_kernels() -> None:
     _compile_linear()
     for state in dummy_states():
         estimate = load_predictor(state).estimate(_ROW, np.ones(1))
-    estimate.pi.outcomes(_ROW)
+    estimate.pi.outcomes(_VALUE)
     estimate.pi.positions(_VALUE)
 
 

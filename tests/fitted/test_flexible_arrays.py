@@ -3,11 +3,19 @@
 import numpy as np
 import pytest
 from scipy import optimize
+from scipy.spatial import distance
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.tree import DecisionTreeRegressor
 
-from app.fitted.flexible.smooth import HIDDEN, OUTPUTS, kernel_regression, network
-from app.fitted.flexible.trees import pack_each, pack_sums, walk
+from app.fitted.flexible.smooth import (
+    HIDDEN,
+    OUTPUTS,
+    kernel_regression,
+    network,
+    pack_kernel,
+    similarities,
+)
+from app.fitted.flexible.trees import BLOCK_ROWS, Tree, pack_each, pack_sums, walk
 from app.methods.flexible import boosting, forest, kernel
 from app.methods.flexible.views import Rows
 
@@ -39,12 +47,42 @@ def test_a_deep_tree_answers_as_scikit_learn_does(rows, new):
     assert found == pytest.approx(reference.predict(new), abs=1e-5)
 
 
+def test_each_output_sums_its_own_trees_in_any_batch(rows, rng):
+    trees = forest.grow(rows.z, rows.target, None, 21, seed=0, splitter="random")
+    new = rng.normal(size=(BLOCK_ROWS + 5, 4))
+    each = np.hstack([walk(pack_each([tree]), new) for tree in trees])
+    packed = pack_sums([trees[:1], trees[1:18], trees[18:]])
+    found = walk(packed, new)
+    assert found == pytest.approx(np.add.reduceat(each, [0, 1, 18], axis=1))
+    assert (walk(packed, new[-1:]) == found[-1]).all()
+
+
+@pytest.mark.parametrize("cut", [-1.5, -0.0, 0.0, 0.1, 3.0])
+def test_a_row_goes_right_only_above_the_cut(cut):
+    stump = Tree(np.array([0]), np.array([cut]), np.array([~0]), np.array([~1]), np.arange(2.0))
+    values = np.array([-np.inf, -2, -1.5, -1e-40, -0.0, 0.0, 1e-40, 0.1, 3, 4, np.inf], np.float32)
+    z = values.astype(float)[:, None]
+    assert (walk(pack_each([stump]), z) == (z > cut)).all()
+
+
 def test_the_kernel_is_close_to_materns():
-    distances = np.linspace(0, 5, 50)[:, None]
-    one = np.ones(1)
-    state = {"columns": np.arange(1), "gains": one, "centres": np.zeros((1, 1)), "loads": one}
+    distances, one = np.linspace(0, 5, 50)[:, None], np.ones(1)
+    state = pack_kernel(np.arange(1), one, np.zeros((1, 1)), one)
     expected = Matern(nu=2.5)(distances, [[0]])[:, 0]
-    assert kernel_regression(state, distances)[:, 0] == pytest.approx(expected, abs=0.04)
+    assert kernel_regression(state, distances)[0] == pytest.approx(expected, abs=0.04)
+
+
+def test_kernel_regression_is_its_sums_over_the_centres_in_any_batch(rng):
+    z, centres, loads = rng.normal(size=(11, 9)), rng.normal(size=(150, 6)), rng.normal(size=150)
+    columns, gains = np.array([0, 2, 3, 5, 6, 8]), rng.uniform(0.2, 2, 6)
+    state, points = pack_kernel(columns, gains, centres, loads), z[:, columns] * gains
+    squared, gram = distance.cdist(points, centres, "sqeuclidean"), points @ centres.T
+    similarities(gram, (points**2).sum(axis=1), (centres**2).sum(axis=1))
+    found = np.array(kernel_regression(state, z))
+    assert found[0] == pytest.approx(gram @ loads)
+    assert found[1] == pytest.approx(np.log(np.mean((0.01 + squared) ** -2, axis=1)))
+    for row in range(len(z)):
+        assert (np.ravel(kernel_regression(state, z[[row]])) == found[:, row]).all()
 
 
 def test_the_gradient_of_the_marginal_likelihood(rows, rng):
@@ -63,4 +101,5 @@ def test_a_network_is_its_matrix_products_in_any_batch(rng):
         signal = np.maximum(expected, 0)
     found = network(members, wide)[0]
     assert found == pytest.approx(expected, abs=1e-4)
-    assert (network(members, wide[7:8])[0, 0] == found[7]).all()
+    for row in range(4, 8):
+        assert (network(members, wide[[row]])[0, 0] == found[row]).all()

@@ -4,8 +4,8 @@ import numpy as np
 
 from app.fitted.flexible.errors import FIRST_INPUT
 from app.fitted.flexible.panel import LEARNERS, SCORES
-from app.fitted.flexible.smooth import HIDDEN, OUTPUTS
-from app.fitted.flexible.trees import Tree, pack_each
+from app.fitted.flexible.smooth import HIDDEN, OUTPUTS, pack_kernel
+from app.fitted.flexible.trees import NOTHING, pack_each
 from app.stats.arrays import State
 
 _ONE, _INDEX = np.ones(1), np.zeros(1, dtype=np.int64)
@@ -14,7 +14,7 @@ _NONE = _INDEX[:0]
 
 def dummy_states() -> list[State]:
     """Each takes one input."""
-    leaves = pack_each([Tree(_NONE, _ONE[:0], _NONE, _NONE, 0 * _ONE)] * 2)
+    leaves = pack_each([NOTHING] * 2)
     refitted = {"trees": leaves, "residuals": np.ones(2), "scores": SCORES[:2]}
     stack = {
         "panel": _panel(leaves),
@@ -58,7 +58,7 @@ def _panel(leaves: State) -> State:
         "slopes": np.ones((1, 2)),
         "intercepts": np.ones(2),
         "boosting": leaves,
-        "kernel": {"columns": _INDEX, "gains": _ONE, "centres": np.ones((1, 1)), "loads": _ONE},
+        "kernel": pack_kernel(_INDEX, _ONE, np.ones((1, 1)), _ONE),
         "extra trees": leaves,
         "forest_shape": [1, 2],
         "network": np.zeros((1, weights), dtype=np.float32),

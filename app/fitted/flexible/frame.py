@@ -75,18 +75,14 @@ def _encode(
     for i in range(len(x)):
         for j in range(x.shape[1]):
             value, low, high = x[i, j], starts[j], starts[j + 1] - 1
-            if np.isnan(value):
-                continue
             if is_label[j]:
-                z[i, j] = codes[low + int(value)]
-            elif value <= points[low] or value >= points[high]:
-                z[i, j] = codes[low if value <= points[low] else high]
-            else:
-                while high - low > 1:
-                    middle = (low + high) >> 1
-                    low, high = (middle, high) if points[middle] <= value else (low, middle)
-                share = (value - points[low]) / (points[high] - points[low])
-                z[i, j] = codes[low] + share * (codes[high] - codes[low])
+                z[i, j] = 0.0 if np.isnan(value) else codes[low + int(value)]
+            elif low < high:
+                for k in range(np.uint64(starts[j] + 1), np.uint64(high)):  # quicker than bisection
+                    low += points[k] <= value
+                share = (value - points[low]) / (points[low + 1] - points[low])
+                code = codes[low] + min(max(share, 0.0), 1.0) * (codes[low + 1] - codes[low])
+                z[i, j] = 0.0 if np.isnan(value) else code
         for k in range(len(gappy)):
             z[i, x.shape[1] + k] = np.isnan(x[i, gappy[k]])
     return z
@@ -116,9 +112,9 @@ def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats) -> Floats
     for i in range(len(x)):
         for j in range(x.shape[1]):
             for k in range(voids.shape[1]):
-                low, high = voids[j, k, 0], voids[j, k, 1]
-                if low < x[i, j] < high:
-                    far = min(min(x[i, j] - low, high - x[i, j]) / spreads[j], FARTHEST)
+                inside = min(x[i, j] - voids[j, k, 0], voids[j, k, 1] - x[i, j])
+                if inside > 0:
+                    far = min(inside / spreads[j], FARTHEST)
                     moved = effects[j] * far * far / (far + NEAR)
                     doubt[i] = np.hypot(doubt[i], moved)
     return doubt
@@ -129,7 +125,9 @@ def _intervals(
     mean: Floats, error: Floats, knots: Floats, scores: Floats, doubt: Floats
 ) -> tuple[Floats, Floats]:
     ci, pi = np.empty((len(mean), 2)), knots.copy()
-    outer = np.argmin(np.abs(scores + 1.645))  # knots farther out than 5% tell of tails alone
+    outer = 0  # the knot nearest to 5%: those farther out tell of tails alone
+    while abs(scores[outer + 1] + 1.645) < abs(scores[outer] + 1.645):
+        outer += 1
     for i in range(len(mean)):
         for k in range(1, len(scores)):  # an insertion sort: the knots are few, and nearly in order
             while k and pi[i, k] < pi[i, k - 1]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from app.fitted.flexible.smooth import expand, kernel_regression, network
+from app.fitted.flexible.smooth import OUTPUTS, expand, kernel_regression, network
 from app.fitted.flexible.trees import walk
 from app.stats.arrays import Floats, State, kernel
 
@@ -25,42 +25,52 @@ def consult(panel: State, x: Floats, z: Floats) -> Opinions:
     wide = expand(panel["basis"], x, z)
     leaves = walk(panel["extra trees"], z).reshape(len(z), *panel["forest_shape"])
     leaves.sort()
-    return Opinions(
-        *_gather(
-            wide @ panel["slopes"] + panel["intercepts"],
-            walk(panel["boosting"], z),
-            kernel_regression(panel["kernel"], z),
-            leaves,
-            network(panel["network"], wide),
-        )
-    )
+    smooth, crowding = kernel_regression(panel["kernel"], z)
+    ridges, boosted = wide @ panel["slopes"] + panel["intercepts"], walk(panel["boosting"], z)
+    ensembles = _forests(leaves), network(panel["network"], wide)
+    return Opinions(*_gather(ridges, boosted, smooth, ensembles), crowding)
+
+
+@kernel(fastmath={"reassoc"})
+def _forests(leaves: Floats) -> Floats:
+    """(forests, rows, outputs), as a network's members answer, from each row's sorted leaves."""
+    rows, forests, trees = leaves.shape
+    found = np.empty((forests, rows, OUTPUTS))
+    for i in range(rows):
+        for m in range(forests):
+            total = 0.0
+            for tree in range(trees):
+                total += leaves[i, m, tree]
+            found[m, i, 0] = total / trees
+            for k in range(len(SHARES)):
+                place = min(max(SHARES[k] * (trees + 1) - 1, 0.0), trees - 1.000001)
+                below = np.uint64(place)
+                low, high = leaves[i, m, below], leaves[i, m, below + np.uint64(1)]
+                found[m, i, k + 1] = low + (high - low) * (place - below)
+    return found
 
 
 @kernel()
 def _gather(
-    ridges: Floats, boosted: Floats, smooth: Floats, leaves: Floats, outputs: Floats
-) -> tuple[Floats, Floats, Floats, Floats]:
+    ridges: Floats, boosted: Floats, smooth: Floats, ensembles: tuple[Floats, Floats]
+) -> tuple[Floats, Floats, Floats]:
     """Members are averaged. Each answers as the single member that calibration saw would."""
-    rows, forests, trees = leaves.shape
-    means, wobbles = np.zeros((rows, 6)), np.zeros((rows, 2))
+    rows = len(smooth)
+    means, wobbles = np.zeros((rows, len(LEARNERS))), np.zeros((rows, 2))
     quantiles = np.zeros((rows, 2, len(SHARES)))
-    places = np.minimum(np.maximum(SHARES * (trees + 1) - 1, 0), trees - 1.000001)
     for i in range(rows):
         means[i, 0], means[i, 1] = ridges[i, 0], ridges[i, 1]
-        means[i, 2], means[i, 3] = boosted[i, 0], smooth[i, 0]
-        for m in range(forests):
+        means[i, 2], means[i, 3] = boosted[i, 0], smooth[i]
+    for source in range(2):
+        members = ensembles[source]
+        share = 1 / len(members)
+        for i in range(rows):
             mean = 0.0
-            for tree in range(trees):
-                mean += leaves[i, m, tree] / trees
-            wobbles[i, 0] += (mean - means[i, 4]) ** 2 * m / (m + 1) / forests
-            means[i, 4] += (mean - means[i, 4]) / (m + 1)
-            for k in range(len(places)):
-                below = int(places[k])
-                low, high = leaves[i, m, below], leaves[i, m, below + 1]
-                quantiles[i, 0, k] += (low + (high - low) * (places[k] - below)) / forests
-        for m in range(len(outputs)):
-            wobbles[i, 1] += (outputs[m, i, 0] - means[i, 5]) ** 2 * m / (m + 1) / len(outputs)
-            means[i, 5] += (outputs[m, i, 0] - means[i, 5]) / (m + 1)
-            for k in range(len(places)):
-                quantiles[i, 1, k] += outputs[m, i, k + 1] / len(outputs)
-    return means, quantiles, wobbles, smooth[:, 1].copy()
+            for m in range(len(members)):
+                mean += share * members[m, i, 0]
+                for k in range(len(SHARES)):
+                    quantiles[i, source, k] += share * members[m, i, k + 1]
+            for m in range(len(members)):
+                wobbles[i, source] += share * (members[m, i, 0] - mean) ** 2
+            means[i, 4 + source] = mean
+    return means, quantiles, wobbles

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, optimize
 from scipy.linalg import lapack
 
-from app.fitted.flexible.smooth import similarities, similarity_slopes
+from app.fitted.flexible.smooth import pack_kernel, similarities, similarity_slopes
 from app.methods.flexible.views import Rows, View, Views
 from app.stats.arrays import Floats, State
 
@@ -107,9 +107,4 @@ def _solve(rows: Rows, shape: Shape, exact: bool) -> State:
             right += (rows.target[chunk] * root) @ terms
         system.flat[:: len(system) + 1] += 1e-14 * system.trace()
     loads = linalg.cho_solve(linalg.cho_factor(system.T, overwrite_a=True), right)
-    return {
-        "columns": columns,
-        "gains": shape.gains[columns],
-        "centres": np.ascontiguousarray(centres.T),
-        "loads": loads,
-    }
+    return pack_kernel(columns, shape.gains[columns], centres, loads)
