@@ -54,7 +54,8 @@ def take_as_large(monkeypatch):
     monkeypatch.setattr(parquet_files, "_FEW_ROWS", 0)
     monkeypatch.setattr(json, "LARGE", 0)
     monkeypatch.setattr(json_large, "_FIRST_PIECE", 0)
-    monkeypatch.setattr(records, "_BATCH_BYTES", 30)
+    for module in (json_large, records):
+        monkeypatch.setattr(module, "BATCH_BYTES", 30)
     monkeypatch.setattr(records, "_BYTES_PER_KEY", 0)
 
 

@@ -16,7 +16,8 @@ from app.tables.stored import StoredColumn
 from app.tables.table import Table
 from app.tables.text import quoted
 
-LARGE = 2**15  # bytes
+LARGE = 2**20  # bytes
+_MANY_ROWS = 2**15  # bytes from which rows, though not columns, are quicker in pieces
 
 
 def parse_json(content: bytes) -> Any:
@@ -25,7 +26,7 @@ def parse_json(content: bytes) -> Any:
     In a large document, `rows` and `columns` come in a form that only `table_from_json` reads.
     """
     content = content.removeprefix(codecs.BOM_UTF8)
-    if len(content) > LARGE:
+    if len(content) > LARGE or (len(content) > _MANY_ROWS and b"}" in content[:_MANY_ROWS]):
         with suppress(ValueError, RecursionError):  # parsing it whole finds the fault's place
             return parse_large(content)
     try:

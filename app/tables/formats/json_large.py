@@ -5,8 +5,9 @@ fast as making dictionaries. orjson reads every other piece, so it defines what 
 """
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import orjson
@@ -15,7 +16,7 @@ from msgspec.json import Decoder
 from msgspec.structs import astuple
 
 from app.tables.cells import EXACT
-from app.tables.formats.records import Records
+from app.tables.formats.records import BATCH_BYTES, Records
 from app.tables.limits import check_shape
 from app.tables.stored import StoredColumn
 
@@ -24,7 +25,8 @@ _WORD: Any = str | bool | None
 _MEMBERS = Decoder(dict[str, Raw])
 _NUMBERS = Decoder(list[_NUMBER])
 _ARRAY = re.compile(rb"[ \t\r\n]*\[")
-_BETWEEN_ROWS = re.compile(rb"\}[ \t\r\n]*,[ \t\r\n]*\{")
+_BETWEEN_ROWS = re.compile(rb"\}[ \t\r\n]*(,)[ \t\r\n]*\{")
+_BETWEEN_CELLS = re.compile(rb'(,)\s*["\d\-ntf]')
 _FIRST_PIECE = 2**10  # bytes, from which the types are learned
 _MOST_FIELDS = 500  # msgspec searches them one by one for a key that is out of order
 
@@ -54,28 +56,49 @@ def _column(text: memoryview) -> Any:
     if not _ARRAY.match(text):
         return orjson.loads(text)
     column = StoredColumn()
-    try:
-        cells, add = _NUMBERS.decode(text), column.add_numbers
-    except DecodeError:
-        cells, add = orjson.loads(text), column.add_others
-    add(range(len(cells)), cells)
+    _in_pieces(text, _BETWEEN_CELLS, partial(_add_cells, column), lambda: BATCH_BYTES)
     return column
 
 
-def _rows(array: memoryview) -> Records:
-    records, start, size = Records(), 1, _FIRST_PIECE
-    while cut := _BETWEEN_ROWS.search(array, start + size):
-        try:
-            _add(records, b"".join((b"[", array[start : cut.start()], b"}]")))
-        except orjson.JSONDecodeError:  # as it must be if the cut lies within a row
-            size = (cut.end() - start) * 5 // 4
-        else:
-            start, size = cut.end() - 1, records.batch_bytes
-    _add(records, b"[" + array[start:])
+def _rows(text: memoryview) -> Records:
+    records = Records()
+
+    def next_size() -> int:
+        return records.batch_bytes if records.length else _FIRST_PIECE
+
+    _in_pieces(text, _BETWEEN_ROWS, partial(_add_rows, records), next_size)
     return records
 
 
-def _add(records: Records, piece: bytes) -> None:
+def _in_pieces(
+    array: memoryview,
+    between: re.Pattern[bytes],
+    add: Callable[[bytes], None],
+    next_size: Callable[[], int],
+) -> None:
+    """Cut an array into shorter ones, at commas that seem to lie `between` its items."""
+    start, size = 1, next_size()
+    while cut := between.search(array, start + size):
+        try:
+            add(b"".join((b"[", array[start : cut.start(1)], b"]")))
+        except orjson.JSONDecodeError:  # as it must be if the comma lies within an item
+            size = (cut.end(1) - start) * 5 // 4
+        else:
+            start, size = cut.end(1), next_size()
+    add(b"[" + array[start:])
+
+
+def _add_cells(column: StoredColumn, piece: bytes) -> None:
+    try:
+        cells, add = _NUMBERS.decode(piece), column.add_numbers
+    except DecodeError:
+        cells, add = orjson.loads(piece), column.add
+    start = len(column)
+    check_shape(start + len(cells), 1)
+    add(range(start, start + len(cells)), cells)
+
+
+def _add_rows(records: Records, piece: bytes) -> None:
     if 0 < len(records.by_key) <= _MOST_FIELDS:
         with suppress(ValueError):  # other keys or types than before, or a key msgspec cannot take
             return _add_typed(records, piece)
@@ -89,7 +112,7 @@ def _add_typed(records: Records, piece: bytes) -> None:
     numbers = records.next_rows(len(rows))
     transposed = zip(*map(astuple, rows), strict=False)
     for column, is_numeric, cells in zip(columns, numeric, transposed, strict=True):
-        (column.add_numbers if is_numeric else column.add_others)(numbers, cells)
+        (column.add_numbers if is_numeric else column.add_words)(numbers, cells)
 
 
 @lru_cache(32)

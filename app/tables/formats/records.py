@@ -13,7 +13,8 @@ from app.tables.stored import StoredColumn
 from app.tables.text import fold
 
 _OBJECTS = frozenset({dict})
-_BATCH_BYTES, _BYTES_PER_KEY = 2**18, 2**10
+BATCH_BYTES = 2**18  # of text; its objects then fit the CPU's cache
+_BYTES_PER_KEY = 2**10
 
 
 class Records:
@@ -25,8 +26,8 @@ class Records:
 
     @property
     def batch_bytes(self) -> int:
-        """How much text to parse next: what the CPU's cache holds, but many rows however wide."""
-        return max(_BATCH_BYTES, _BYTES_PER_KEY * len(self.by_key))
+        """How much text to parse next: many rows, however wide they are."""
+        return max(BATCH_BYTES, _BYTES_PER_KEY * len(self.by_key))
 
     def next_rows(self, count: int) -> range:
         self.length += count
