@@ -11,7 +11,7 @@ from app.fitted.laws import observed
 from app.methods.base import Fit, Sample
 from app.methods.draws import draw_counts, draw_scores, spread_residuals
 from app.methods.flexible import boosting
-from app.methods.flexible.views import MOST_SCORED, Examples, Rows, View, Views
+from app.methods.flexible.views import MOST_SCORED, Encoded, Examples, View, Views
 from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
 from app.stats.arrays import Floats, State
@@ -113,7 +113,7 @@ def _bootstrap(views: Views, view: View, learner: Learner, refits: int, draws: i
     }
 
 
-def _residuals(rows: Rows, said: Floats) -> Floats:
+def _residuals(rows: Encoded, said: Floats) -> Floats:
     """Errors of the mean out-of-bag refit, less the variance that the refits will add back."""
     absent = ~np.isnan(said).all(axis=0)
     if not absent.any():

@@ -4,13 +4,16 @@ import numpy as np
 from scipy import special
 
 from app.fitted.laws import Observed
-from app.stats.arrays import Floats, Ints
+from app.stats.arrays import Floats, Ints, chunks
 
 
 def draw_counts(units: Ints, rng: np.random.Generator) -> Ints:
     """How often each row is in a resample, when whole units are drawn."""
     count = units.max() + 1
-    return np.bincount(rng.integers(count, size=count), minlength=count).take(units)
+    counts = np.zeros(count, np.uint8)  # small, so that the processor's cache holds it
+    for piece in chunks(count, 2**16):
+        np.add.at(counts, rng.integers(count, size=len(counts[piece])), np.uint8(1))
+    return counts.take(units)
 
 
 def draw_scores(resamples: int) -> Floats:

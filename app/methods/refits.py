@@ -26,11 +26,12 @@ def refit_resamples(regression: Regression, resamples: int, rng: np.random.Gener
     ridge = _RIDGE * regression.information
     noise = _RIDGE * np.linalg.cholesky(regression.information)
     errors = regression.residuals / regression.root_weight
+    both = basis._replace(dense=np.column_stack([basis.dense, errors]))
     changes, probe = np.empty((terms, resamples)), np.zeros((terms, 1))
     for b in range(resamples):
-        weight = draw_counts(sample.independent, rng) * sample.weight
-        sides = np.column_stack([basis.sums(weight * errors), noise @ rng.standard_normal(terms)])
-        solved = np.linalg.solve(basis.products(weight) + ridge, sides)
+        products = both.products(draw_counts(sample.independent, rng) * sample.weight)
+        sides = np.column_stack([products[:-1, -1], noise @ rng.standard_normal(terms)])
+        solved = np.linalg.solve(products[:-1, :-1] + ridge, sides)
         changes[:, b] = solved[:, 0]
         probe += solved[:, 1:]
         sample.progress((b + 1) / resamples)

@@ -23,13 +23,13 @@ class Targets(NamedTuple):
             raise Invalid(code, detail, column=name, row=row)
 
 
-def require_rows(table: Table) -> None:
+def refuse_empty(table: Table) -> None:
     if not len(table):
         raise Invalid("empty_table", "The table has no rows. Send rows that have the target.")
 
 
 def read_targets(table: Table, column: Column) -> Targets:
-    require_rows(table)
+    refuse_empty(table)
     name = column.name
     table.require(name, "the target")
     y = table.values([column], absent_is_missing=True)[:, 0]

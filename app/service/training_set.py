@@ -10,7 +10,7 @@ from app.fitted.rows import check_weights
 from app.schemas.options import TrainOptions
 from app.service.selection import Features, find_roles, read_column, read_features
 from app.service.structure import Structure, find_structure
-from app.service.targets import Targets, check_possible, read_targets, require_rows
+from app.service.targets import Targets, check_possible, read_targets, refuse_empty
 from app.stats.arrays import Floats, Ints
 from app.tables import Column, Table
 
@@ -50,7 +50,7 @@ class TrainingSet:
 
 
 def read_training_set(table: Table, options: TrainOptions) -> TrainingSet:
-    require_rows(table)
+    refuse_empty(table)
     roles = find_roles(table, options)
     targets = read_targets(table, _target_column(table, roles["target"]))
     check_possible(targets, options.floor, options.ceiling, options.transform == "log")

@@ -17,14 +17,14 @@ from app.fitted.flexible.smooth import (
 )
 from app.fitted.flexible.trees import BLOCK_ROWS, Tree, pack_each, pack_sums, walk
 from app.methods.flexible import boosting, forest, kernel
-from app.methods.flexible.views import Rows
+from app.methods.flexible.views import Encoded
 
 
 @pytest.fixture
 def rows(rng):
     z = rng.normal(size=(700, 4)).round(1)
     target = np.sin(2 * z[:, 0]) + z[:, 1] * z[:, 2] + rng.normal(0, 0.3, 700)
-    return Rows(z, z, target, rng.uniform(0.5, 2, 700))
+    return Encoded(z, z, target, rng.uniform(0.5, 2, 700))
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_kernel_regression_is_its_sums_over_the_centres_in_any_batch(rng):
 
 
 def test_the_gradient_of_the_marginal_likelihood(rows, rng):
-    few, logs = Rows(*(part[:60] for part in rows)), rng.normal(-1, 0.5, 5)
+    few, logs = Encoded(*(part[:60] for part in rows)), rng.normal(-1, 0.5, 5)
     numeric = optimize.approx_fprime(logs, lambda at: kernel.evidence(at, few, 0 * logs)[0])
     assert kernel.evidence(logs, few, 0 * logs)[1] == pytest.approx(numeric, abs=1e-5)
 

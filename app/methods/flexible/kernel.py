@@ -7,7 +7,7 @@ from scipy import linalg, optimize
 from scipy.linalg import lapack
 
 from app.fitted.flexible.smooth import pack_kernel, similarities, similarity_slopes
-from app.methods.flexible.views import Rows, View, Views
+from app.methods.flexible.views import Encoded, View, Views
 from app.stats.arrays import Floats, State
 
 TUNING_ROWS = 500
@@ -46,7 +46,7 @@ def _gram(points: Floats, centres: Floats) -> Floats:
     return np.asarray(products)
 
 
-def _tune(rows: Rows) -> Shape:
+def _tune(rows: Encoded) -> Shape:
     columns = rows.z.shape[1]
     start = np.append(np.full(columns, np.log(0.4 / np.sqrt(columns))), np.log(0.05))
     best = optimize.minimize(
@@ -61,7 +61,7 @@ def _tune(rows: Rows) -> Shape:
     return Shape(np.exp(best.x[:-1]), float(np.exp(best.x[-1])))
 
 
-def evidence(logs: Floats, rows: Rows, prior: Floats) -> tuple[float, Floats]:
+def evidence(logs: Floats, rows: Encoded, prior: Floats) -> tuple[float, Floats]:
     """Minus the log posterior per row, with the signal's variance profiled out; its gradient."""
     count, points = len(rows.target), rows.z * np.exp(logs[:-1])
     noise = np.exp(logs[-1]) / rows.weight
@@ -86,7 +86,7 @@ def evidence(logs: Floats, rows: Rows, prior: Floats) -> tuple[float, Floats]:
     return loss / count, (np.append(by_gain, by_noise) + away / PRIOR_SPREAD) / count
 
 
-def _solve(rows: Rows, shape: Shape, exact: bool) -> State:
+def _solve(rows: Encoded, shape: Shape, exact: bool) -> State:
     """Exact on a short table; on a long one, all rows are fitted through some centres (Nyström)."""
     columns = np.flatnonzero(shape.gains >= FAINTEST * shape.gains.max())
     points = rows.z[:, columns] * shape.gains[columns]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.fitted.flexible.smooth import expand
-from app.methods.flexible.views import Rows, Views
+from app.methods.flexible.views import Encoded, Views
 from app.stats.arrays import Floats, State
 
 PENALTIES = np.geomspace(1e-5, 1e5, 21)
@@ -27,7 +27,7 @@ def fit_ridges(views: Views, bases: list[State]) -> list[State]:
     return [{"intercepts": both[:, 0].copy(), "slopes": both[:, 1:].T.copy()} for both in chosen]
 
 
-def _widened(basis: State, rows: Rows) -> Rows:
+def _widened(basis: State, rows: Encoded) -> Encoded:
     return rows._replace(z=expand(basis, rows.x, rows.z))
 
 
@@ -38,7 +38,7 @@ def _term_sizes(basis: State, count: int) -> Floats:
     return sizes
 
 
-def _paths(rows: Rows, sizes: Floats) -> Floats:
+def _paths(rows: Encoded, sizes: Floats) -> Floats:
     """(2, intercept and slopes, penalties)."""
     middle = np.average(rows.z, axis=0, weights=rows.weight)
     level = np.average(rows.target, weights=rows.weight)

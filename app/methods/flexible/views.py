@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Rows(NamedTuple):
+class Encoded(NamedTuple):
     """What a learner fits or is scored on."""
 
     x: Floats
@@ -38,7 +38,7 @@ class Rows(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """All that growing trees takes of `Rows`."""
+    """All that growing trees takes of `Encoded`."""
 
     z: Floats
     target: Floats
@@ -59,7 +59,7 @@ class View:
     label_codes: dict[int, Floats]  # per input with uncommon labels, each training row's code
     smooth_outcomes: Floats  # of the test rows, as calibration will see them
 
-    def fitted(self, some: slice = _ALL) -> Rows:
+    def fitted(self, some: slice = _ALL) -> Encoded:
         rows = self._rows(self.train[some])
         for j, codes in self.label_codes.items():
             rows.z[:, j] = codes[some]
@@ -74,7 +74,7 @@ class View:
         return found
 
     @cached_property
-    def scored(self) -> Rows:
+    def scored(self) -> Encoded:
         return self._rows(self.test)
 
     def errors(self, centre: Floats) -> Floats:
@@ -82,10 +82,10 @@ class View:
         target = Frame(self.frame).work(self.scored.x, self.smooth_outcomes)
         return np.asarray((target - centre) * np.sqrt(self.scored.weight))
 
-    def _rows(self, rows: Ints) -> Rows:
+    def _rows(self, rows: Ints) -> Encoded:
         frame, x = Frame(self.frame), self.sample.x[rows]
         weight = self.sample.weight[rows] / frame.typical_weight
-        return Rows(x, frame.encode(x), frame.work(x, self.sample.y[rows]), weight)
+        return Encoded(x, frame.encode(x), frame.work(x, self.sample.y[rows]), weight)
 
 
 @dataclass(frozen=True)
