@@ -66,7 +66,8 @@ def _positions(values: Floats, scores: Floats, outcomes: Floats) -> Floats:
         spread, away = values[i, high] - values[i, low], outcomes[i] - values[i, k]
         # A row without spread still needs a finite position for an outcome that misses it.
         share = away / max(spread, 1e-15 * abs(away), 1e-300)
-        found[i] = scores[k] + share * (scores[high] - scores[low])
+        # Knots that have overflowed say nothing of either side.
+        found[i] = 0.0 if np.isnan(share) else scores[k] + share * (scores[high] - scores[low])
     return found
 
 

@@ -81,7 +81,8 @@ class Resampled:
         np.add(self.changes(x), mean[:, None], out=ci)
         np.multiply(self.residuals, 1 / np.sqrt(weight)[:, None], out=pi)
         pi += ci
-        closed = unsupported(self.probe(x)[:, 0], variance / self.fit.noise**2).nonzero()[0]
+        lacking = unsupported(self.probe(x)[:, 0], variance / self.fit.noise**2)
+        closed = (lacking | np.isinf(variance)).nonzero()[0]
         if len(closed):
             both = variance[closed], variance[closed] + self.fit.noise**2 / weight[closed]
             draws[:, closed] = mean[closed, None] + np.sqrt(both)[..., None] * self.student

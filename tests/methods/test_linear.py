@@ -37,6 +37,17 @@ def test_epoch_milliseconds_keep_their_slope(calls, rng, method):
 
 
 @pytest.mark.parametrize("method", LINEAR)
+def test_a_line_is_followed_until_it_overflows_and_then_claims_nothing(calls, rng, method):
+    rows = line(rng, 200)
+    calls.train(rows | {"x": rows["x"] * 1e-80}, method=method)
+    answer = calls.predict({"x": [1.0, 1e100]}, thresholds=[0])
+    assert answer["mean"][0] == pytest.approx(1e81, rel=0.05)
+    assert answer["pi_lower"][1] == answer["ci_lower"][1] == -1e150
+    assert answer["pi_upper"][1] == answer["ci_upper"][1] == 1e150
+    assert answer["p_above_0"][1] == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("method", LINEAR)
 def test_redundant_columns_are_named_and_not_needed(calls, rng, method):
     rows, up = line(rng, 100), rng.integers(2, size=100)
     more = {"twice": 2 * rows["x"], "moved": rows["x"] + 1e9, "one": np.ones(100)}
