@@ -1,9 +1,9 @@
 """Reading and writing tables."""
 
 from app.tables.columns import UNSEEN, Column, show
+from app.tables.files import read_table
 from app.tables.formats import Format
 from app.tables.formats.json import parse_json, table_from_json
-from app.tables.reading import read_table
 from app.tables.table import Table
 from app.tables.writing import write_table
 

@@ -7,7 +7,7 @@ different value, and takes a column of plain numbers in one step.
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import filterfalse
@@ -58,11 +58,11 @@ class Cells(ABC):
         """How often each cell occurs."""
 
     @abstractmethod
-    def distinct(self) -> Iterable[Any]:
+    def distinct(self) -> Collection[Any]:
         """The different cells, without None."""
 
-    @abstractmethod
-    def count_distinct(self) -> int: ...
+    def count_distinct(self) -> int:
+        return len(self.distinct())
 
     @abstractmethod
     def containing(self, characters: str) -> Iterable[str]:
@@ -108,9 +108,6 @@ class ListedCells(Cells):
 
     def distinct(self) -> set[Any]:
         return set(self._cells) - {None}
-
-    def count_distinct(self) -> int:
-        return len(self.distinct())
 
     def containing(self, characters: str) -> Iterable[str]:
         wanted = set(characters)
@@ -182,11 +179,8 @@ class NumberCells(Cells):
     def tally(self) -> dict[Any, int]:
         return self._written().tally()
 
-    def distinct(self) -> Iterable[Any]:
+    def distinct(self) -> Collection[Any]:
         return self._written().distinct()
-
-    def count_distinct(self) -> int:
-        return self._written().count_distinct()
 
     def containing(self, characters: str) -> Iterable[str]:
         if self._spelling:

@@ -14,8 +14,8 @@ from app.tables.columns import Column
 from app.tables.dates import looks_like_date, read_date
 from app.tables.limits import check_labels
 from app.tables.numbers import MARKS, any_number
-from app.tables.reader import Reader, is_clock
 from app.tables.text import MISSING_WORDS, label
+from app.tables.values import ValueReader, is_clock
 
 _SAMPLE = 2000
 _MANY = 20
@@ -87,7 +87,7 @@ def _are_measures(sample: Counter[Any]) -> bool:
     return max(units.values(), default=0) > max(_MANY, 0.9 * len(sample))
 
 
-def describe(cells: Cells, name: str, kind: ColumnType, reader: Reader) -> Column:
+def describe(cells: Cells, name: str, kind: ColumnType, reader: ValueReader) -> Column:
     """The column as a model will remember it."""
     column = Column(name, kind, missing=reader.options.missing or [])
     if kind == "category":

@@ -2,7 +2,7 @@
 
 import marshal
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -107,11 +107,8 @@ class _CodedCells(Cells):
     def tally(self) -> dict[Any, int]:
         return Counter(self._entries.take(self._places.tolist()))
 
-    def distinct(self) -> Iterable[Any]:
+    def distinct(self) -> Collection[Any]:
         return self._entries.distinct()
-
-    def count_distinct(self) -> int:
-        return self._entries.count_distinct()
 
     def containing(self, characters: str) -> Iterable[str]:
         return self._entries.containing(characters)

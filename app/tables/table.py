@@ -18,9 +18,9 @@ from app.tables.cells import EXACT, NESTED, NUMBER_TYPES, Cells, Listed, ListedC
 from app.tables.columns import Column
 from app.tables.conventions import shows_mark
 from app.tables.matrix import in_range, is_binary, side_by_side
-from app.tables.reader import Reader, nested_refusal, refusal
 from app.tables.stored import StoredColumn
 from app.tables.text import PADDING, fold, quoted
+from app.tables.values import ValueReader, nested_refusal, refusal
 
 # A list or tuple is wrapped only when it turns out to hold more than numbers.
 Source = Listed | StoredColumn | Cells
@@ -45,7 +45,7 @@ class Table:
         self._repeated = repeated
         self.layout = layout
         self._shown_marks: dict[str, bool] = {}
-        # Training asks about each column several times.
+        # Training asks about a column several times running. Keeping all would take much memory.
         self._last_wrapped: dict[str, Cells] = {}
         self._types: dict[str, ColumnType | None] = {}
         self._inferred: dict[str, tuple[Column, Values]] = {}
@@ -174,9 +174,9 @@ class Table:
             return known[1]
         return self._reader().read(self._wrap(name), column)
 
-    def _reader(self) -> Reader:
+    def _reader(self) -> ValueReader:
         # Not kept: it points back here, and a cycle would hold a large table in memory.
-        return Reader(self._options, self._shows_mark)
+        return ValueReader(self._options, self._shows_mark)
 
     def _shows_mark(self, mark: str) -> bool:
         if mark not in self._shown_marks:

@@ -13,7 +13,7 @@ from app.tables.cells import FIRST_ROWS, Cells, NumberCells
 from app.tables.formats.header import Header, Row
 from app.tables.formats.rows import is_note
 from app.tables.numbers import MARKS, any_number
-from app.tables.packed import PackedCells
+from app.tables.series import SeriesCells
 from app.tables.text import PADDING
 
 # No zero in front and no more digits than a float holds: nothing of a code is lost.
@@ -101,11 +101,11 @@ class _Body:
             return texts if kept is None else texts.filter(kept.head(len(texts)))
 
         def spelling(name: str, rows: int) -> Cells:
-            return PackedCells(text(rows > len(text(False)))[name].head(rows))
+            return SeriesCells(text(rows > len(text(False)))[name].head(rows))
 
         numbers = iter(frame.select(pl.col(pl.Float64)).to_numpy(order="fortran").T)
         return [
-            PackedCells(series)
+            SeriesCells(series)
             if series.dtype == pl.String
             else NumberCells(next(numbers), partial(spelling, series.name), decimal)
             for series in frame

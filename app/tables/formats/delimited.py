@@ -63,7 +63,7 @@ def _without_footer(content: bytes, separator: str, header: Header) -> bytes:
             if not start or len(rows) > _FOOTER_LINES:
                 break
             if is_data(rows[0], header):
-                is_between_rows = end < len(content) and not content.count(b'"', 0, end) % 2
+                is_between_rows = end < len(content) and not content.count(b'"', end) % 2
                 if is_between_rows and len(list(data_rows(rows, header))) == 1:
                     return content[:end]
                 break

@@ -29,6 +29,7 @@ _BETWEEN_ROWS = re.compile(rb"\}[ \t\r\n]*(,)[ \t\r\n]*\{")
 _BETWEEN_CELLS = re.compile(rb'(,)\s*["\d\-ntf]')
 _FIRST_PIECE = 2**10  # bytes, from which the types are learned
 _MOST_FIELDS = 500  # msgspec searches them one by one for a key that is out of order
+_LONGEST_KEY = 200  # decoders are kept, and their keys with them
 
 
 def parse_large(content: bytes) -> Any:
@@ -99,7 +100,8 @@ def _add_cells(column: StoredColumn, piece: bytes) -> None:
 
 
 def _add_rows(records: Records, piece: bytes) -> None:
-    if 0 < len(records.by_key) <= _MOST_FIELDS:
+    keys = records.by_key
+    if 0 < len(keys) <= _MOST_FIELDS and max(map(len, keys)) <= _LONGEST_KEY:
         with suppress(ValueError):  # other keys or types than before, or a key msgspec cannot take
             return _add_typed(records, piece)
     return records.add(orjson.loads(piece))

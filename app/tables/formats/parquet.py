@@ -7,7 +7,7 @@ from app.errors import Unreadable
 from app.schemas.options import ReadOptions
 from app.tables.cells import EXACT, NESTED, NumberCells
 from app.tables.formats.parquet_size import unpacked
-from app.tables.packed import PackedCells
+from app.tables.series import SeriesCells
 from app.tables.table import Source, Table
 
 _FEW_ROWS = 100  # up to here, Python lists cost less than calls to Polars
@@ -44,7 +44,7 @@ def _source(series: pl.Series) -> Source:
     if len(series) <= _FEW_ROWS:
         return series.to_list()
     if series.dtype == pl.String:
-        return PackedCells(series)
+        return SeriesCells(series)
     values = series.cast(pl.Float64).to_numpy()
     is_rounded = kind.is_integer() and (np.abs(values) >= EXACT).any()
     return series.to_list() if is_rounded else NumberCells(values)

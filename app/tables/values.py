@@ -20,7 +20,7 @@ UNREADABLE = math.inf
 _DAY = 86_400
 
 
-class Reader:
+class ValueReader:
     """Reads the columns of one table. `file_shows` tells whether it shows a decimal mark."""
 
     def __init__(self, options: ReadOptions, file_shows: Callable[[str], bool]) -> None:

@@ -13,7 +13,7 @@ from app.tables.text import PADDING, is_missing
 _SLICE = 2**14
 
 
-class PackedCells(Cells):
+class SeriesCells(Cells):
     is_text = was_text = True
 
     def __init__(self, texts: pl.Series) -> None:
@@ -36,12 +36,12 @@ class PackedCells(Cells):
         return self._texts.gather(list(rows)).to_list()
 
     def head(self, count: int) -> Cells:
-        return PackedCells(self._texts.head(count))
+        return SeriesCells(self._texts.head(count))
 
     def tally(self) -> dict[Any, int]:
         return dict(self._texts.rename("cell").value_counts().iter_rows())
 
-    def distinct(self) -> Iterable[Any]:
+    def distinct(self) -> list[Any]:
         return self._distinct.to_list()
 
     def count_distinct(self) -> int:
