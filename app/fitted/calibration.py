@@ -8,14 +8,15 @@ import numpy as np
 
 from app.fitted import reshaping
 from app.fitted.forecast import Forecast, Part
-from app.fitted.inputs import GAP, RARE, UNKNOWN, Inputs
+from app.fitted.inputs import GAP, UNKNOWN, Inputs
 from app.fitted.knots import Estimate, Knots, around
 from app.fitted.laws import load_law
 from app.fitted.rows import Rows
-from app.stats.arrays import Floats, Ints, State
+from app.stats.arrays import Floats, Ints, State, kernel
 from app.tables import Column
 
 _ALL = slice(None)
+_AS_IT_IS = np.array([1.0, 0.0, 0.0])
 # Further unknown values matter when they move the mean by this share of a typical error.
 _MATTERS = 0.25
 
@@ -35,21 +36,26 @@ class Calibration:
         self.spread = load_law(state["spread"])  # of the targets, from a row that is all blanks
         self.typical_error: float = state["typical_error"]
         self.target_deviation: float = state["target_deviation"]
-        self.rare: Floats | None = state["rare"]  # per label: stretch, down, up, least scale
+        self.labels: Floats | None = state["labels"]  # per label, a stretch and a shift
         self._widening = UNKNOWN | (GAP if any(self.gap_laws) else 0)
-        self._widening |= 0 if self.rare is None else RARE
 
     def forecast(self, estimate: Estimate, rows: Rows) -> Forecast:
         if self.bias is not None:
             estimate = corrected(estimate, self.bias, rows.segment)
-        if not rows.raised & self._widening:
+        by_label = None
+        if self.labels is not None:
+            by_label = label_widening(rows.values, self.inputs.label_starts, self.labels)
+        if by_label is None and not rows.raised & self._widening:
             return Forecast(estimate.mean, estimate.ci, self._own(estimate.pi, rows.segment), [])
         mean, ci, pi = reshaping.moved(estimate, (rows.flags & UNKNOWN > 0) @ self.blank_shift)
         doubt = np.zeros(len(mean))
         own = self._own(pi, rows.segment) + self._unknown(pi, rows, doubt)
         if pi.log:  # the average of an unknown ratio lies above its median
             mean, ci, _ = reshaping.moved(Estimate(mean, ci, pi), doubt**2 / 2)
-        wider = own + self._gaps(pi, rows) + self._rare(pi, rows, doubt)
+        wider = own + self._gaps(pi, rows)
+        if by_label is not None:
+            wider += self._labels(pi, rows, by_label)
+            doubt += (by_label[:, 2] - by_label[:, 1]) / 2
         doubted = doubt.nonzero()[0]
         values = ci.values.copy()
         values[doubted] = reshaping.blurred(reshaping.take(ci, doubted), doubt[doubted]).values
@@ -66,7 +72,8 @@ class Calibration:
         parts = []
         largest = np.zeros(len(doubt))
         for j, index in sorted(rows.flagged(UNKNOWN), key=lambda found: self.doubt[found[0]]):
-            blanked = blanked_knots(reshaping.take(knots, index), self.doubt[j])
+            centre, scale = reshaping.centre_and_scale(reshaping.take(knots, index))
+            blanked = around(centre, blanked_scale(scale, self.doubt[j]), knots.log)
             parts.append(Part(index, blanked, self.blank_laws[j]))
             doubt[index] += self.doubt[j]
             largest[index] = np.maximum(largest[index], self.doubt[j])
@@ -85,29 +92,32 @@ class Calibration:
             if (law := self.gap_laws[j])
         ]
 
-    def _rare(self, knots: Knots, rows: Rows, doubt: Floats) -> list[Part]:
-        """A rare label stretches a row's intervals, and extends them toward its rows' errors."""
-        if self.rare is None or not rows.raised & RARE:
-            return []
-        index, feature = (rows.flags & RARE).nonzero()
-        label = self.inputs.label_starts[feature] + rows.values[index, feature].astype(np.int64)
-        stretch, down, up, least = np.zeros((4, len(doubt)))
-        np.maximum.at(stretch, index, self.rare[label, 0])
-        np.minimum.at(down, index, self.rare[label, 1])
-        np.maximum.at(up, index, self.rare[label, 2])
-        np.maximum.at(least, index, self.rare[label, 3])
-        doubt += (up - down) / 2
-
-        index = np.unique(index)
-        knots = reshaping.take(knots, index)
-        scale = np.maximum(reshaping.centre_and_scale(knots)[1], 1e-150)
-        wide = reshaping.stretched(knots, stretch[index] * np.maximum(least[index] / scale, 1))
+    def _labels(self, knots: Knots, rows: Rows, widening: Floats) -> list[Part]:
+        """A poorly learned label stretches a row's intervals, and extends them toward its rows."""
+        index = (widening != _AS_IT_IS).any(axis=1).nonzero()[0]
+        stretch, down, up = widening[index].T
+        wide = reshaping.stretched(reshaping.take(knots, index), stretch)
         segment = None if rows.segment is None else rows.segment[index]
         return [
             part._replace(rows=index[part.rows])
             for shift in (up, down)
-            for part in self._own(reshaping.shifted(wide, shift[index]), segment)
+            for part in self._own(reshaping.shifted(wide, shift), segment)
         ]
+
+
+@kernel()
+def label_widening(values: Floats, label_starts: Ints, table: Floats) -> Floats | None:
+    """Each row's greatest stretch and its furthest shifts down and up; None if no row has any."""
+    found, some = np.empty((len(values), 3)), False
+    for i in range(len(values)):
+        stretch, down, up = 1.0, 0.0, 0.0
+        for j in range(values.shape[1]):
+            if label_starts[j] < label_starts[j + 1] and not np.isnan(values[i, j]):
+                own, shift = table[label_starts[j] + int(values[i, j])]
+                stretch, down, up = max(stretch, own), min(down, shift), max(up, shift)
+        found[i] = stretch, down, up
+        some |= stretch > 1 or down < up
+    return found if some else None
 
 
 def corrected(estimate: Estimate, bias: Floats, segment: Ints | None) -> Estimate:
@@ -117,10 +127,9 @@ def corrected(estimate: Estimate, bias: Floats, segment: Ints | None) -> Estimat
     return estimate._replace(ci=reshaping.blurred(estimate.ci, error))
 
 
-def blanked_knots(knots: Knots, doubt: float) -> Knots:
+def blanked_scale(scale: Floats, doubt: float) -> Floats:
     """The scale of a row's error when a feature is unknown: its noise, and that feature's part."""
-    centre, scale = reshaping.centre_and_scale(knots)
-    return around(centre, np.hypot(scale, doubt), knots.log)
+    return np.asarray(np.maximum(np.hypot(scale, doubt), 1e-150))
 
 
 def segments(segment_of: Ints, codes: Floats) -> Ints:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.fitted.calibration import corrected
+from app.fitted.calibration import blanked_scale, corrected
 from app.fitted.inputs import GAP, Inputs
 from app.fitted.knots import Estimate
 from app.fitted.laws import Observed, observed
@@ -88,10 +88,10 @@ def _blank_laws(
     margin = _BLANK_MARGIN * _few_clusters_margin(trial, level)
     laws, (shift, doubt) = [], np.zeros((2, features))
     for j in range(features):
-        blanked = trial.errors(index, blank=(j, inputs.blank(j)))
+        blanked = trial.errors(index, (j, inputs.blank(j)))
         change = errors.centre[index] - blanked.centre
         shift[j], doubt[j] = change.mean(), root_mean_square(change - change.mean())
-        scale = np.maximum(np.hypot(blanked.scale, doubt[j]), 1e-150)
+        scale = blanked_scale(blanked.scale, doubt[j])
         laws.append(observed(_widened((blanked.miss - shift[j]) / scale, margin)))
     return {"blank_laws": laws, "blank_shift": shift, "doubt": doubt}
 

@@ -1,7 +1,7 @@
 """Train: a table becomes a model's state and its card. Runs only in a fitting process."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -19,11 +19,11 @@ from app.schemas.methods import METHODS
 from app.schemas.options import TrainOptions
 from app.service import card, checks
 from app.service.calibrate import calibrate
-from app.service.rare_labels import measure_rare_labels
+from app.service.labels import measure_labels
 from app.service.segments import NO_SEGMENTS, Segments, find_segments
 from app.service.selection import Features
 from app.service.training_set import TrainingSet, read_training_set
-from app.service.trial import Trial
+from app.service.trial import Trial, estimator
 from app.stats.arrays import State
 from app.stats.hashing import hash_rows, remember
 from app.tables import Table
@@ -56,20 +56,22 @@ def train(
     predictor = load_predictor(fit.predictor)
     learns = METHODS[options.method].learns_outcomes and options.calibrate is not False
     outcomes = Outcomes.learn(data.targets.y) if learns else None
+    rng = np.random.default_rng(options.seed)
     calibration, errors = calibrate(
         trial,
         inputs,
         predictor,
         outcomes or Outcomes(),
         options.level,
-        np.random.default_rng(options.seed),
+        rng,
         law=None if data.needs_calibrating else fit.pi_law,
         biased=fit.biased,
     )
-    rare = None
+    labels = None
     if not fit.knows_rare_labels or data.groups is not None:
-        rare = measure_rare_labels(trial, errors, inputs, predictor)
-    calibration |= segments.state | {"rare": rare}
+        final = replace(trial, estimate=estimator(predictor, inputs, trial.rows))
+        labels = measure_labels(trial, errors, final, inputs, rng)
+    calibration |= segments.state | {"labels": labels}
     model = Model(_state(data, options, fitted, calibration, outcomes))
     model.check_reach(ask(options.level))
 

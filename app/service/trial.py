@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from app.fitted.inputs import Inputs
 from app.fitted.knots import Estimate
@@ -20,7 +21,8 @@ _USUAL = 0.8
 _FEWEST = 10
 
 
-class Errors(NamedTuple):
+@dataclass(frozen=True)
+class Errors:
     mean: Floats
     positions: Floats
     # These are in the knots' own units, which are logs if `log`.
@@ -29,10 +31,19 @@ class Errors(NamedTuple):
     miss: Floats  # the outcome minus the centre
     log: bool
 
+    @cached_property
+    def _sizes(self) -> tuple[Floats, float]:
+        sizes = np.abs(self.positions - np.median(self.positions))
+        return sizes, float(np.quantile(sizes, _USUAL))
+
+    @property
+    def spread(self) -> float:
+        """The deviation of the positions, as far as their bulk shows it."""
+        return self._sizes[1] / float(special.ndtri((1 + _USUAL) / 2))
+
     def excess(self, rows: Ints) -> float:
         """These rows' errors as a multiple of the usual; 1 unless they are plainly larger."""
-        sizes = np.abs(self.positions - np.median(self.positions))
-        usual = np.quantile(sizes, _USUAL)
+        sizes, usual = self._sizes
         least_share = share_bounds(int((sizes[rows] > usual).sum()), len(rows), 0.98)[0]
         if len(rows) < _FEWEST or not usual or least_share <= 1 - _USUAL:
             return 1.0
@@ -47,15 +58,17 @@ class Trial:
     clusters: Ints | None = None
     originals: Ints | None = None  # the rows that copy no other, where some do
 
-    def errors(self, index: Ints | None = None, blank: tuple[int, float] | None = None) -> Errors:
-        """On all rows or on some, perhaps with one feature set to a value."""
+    def errors(
+        self, index: Ints | None = None, change: tuple[int, Floats | float] | None = None
+    ) -> Errors:
+        """On all rows or on some, perhaps with one feature set to a value, or to one per row."""
         index = np.arange(len(self.y)) if index is None else index
         found = np.empty((4, len(index)))
         for piece in chunks(len(index)):
             rows = index[piece]
             values = self.rows.values[rows]
-            if blank:
-                values[:, blank[0]] = blank[1]
+            if change:
+                values[:, change[0]] = np.broadcast_to(change[1], len(index))[piece]
             mean, _, pi = self.estimate(rows, values)
             found[:, piece] = mean, pi.positions(self.y[rows]), *centre_and_scale(pi)
         mean, positions, centre, scale = found
