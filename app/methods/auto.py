@@ -23,11 +23,11 @@ FLOOR_SHARE = 0.05  # of the mean error
 
 def fit(sample: Sample, options: TrainOptions) -> Fit:
     views = Views.of(sample, may_bend=True)
-    panels, shares = fit_panels(views)
+    panels, frames = fit_panels(views)
     shared, models = _stack(views, panels)
     states = [
         shared | {"kind": "stack", "frame": frame, "panel": panel, "errors": model}
-        for frame, panel, model in zip(views.frames(shares), panels, models, strict=True)
+        for frame, panel, model in zip(frames, panels, models, strict=True)
     ]
     weights = zip(LEARNERS, shared["weights"].round(4), strict=True)
     return Fit(

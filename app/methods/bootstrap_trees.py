@@ -11,6 +11,7 @@ from app.fitted.laws import observed
 from app.methods.base import Fit, Sample
 from app.methods.draws import draw_counts, draw_scores, spread_residuals
 from app.methods.flexible import boosting
+from app.methods.flexible.reach import finished_frames
 from app.methods.flexible.views import MOST_SCORED, Encoded, Examples, View, Views
 from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
@@ -61,7 +62,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
         settings = boosting.mean_settings(len(sample.y)) | BOOSTING
         learner = Learner(settings, pilot.rounds, pilot.rounds)
     states = []
-    for view, frame in zip(views.all, views.frames(pilot.shares[-1]), strict=True):
+    for view, frame in zip(views.all, finished_frames(views, pilot), strict=True):
         refits = resamples if view is views.whole else FOLD_RESAMPLES
         states.append(_bootstrap(views, view, learner, refits, resamples) | {"frame": frame})
         sample.progress(0.08 * len(states))

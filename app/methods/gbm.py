@@ -8,6 +8,7 @@ from app.fitted.flexible.trees import Tree, pack_sums, walk
 from app.fitted.laws import student
 from app.methods.base import UNCALIBRATED, Fit, Sample
 from app.methods.flexible import boosting
+from app.methods.flexible.reach import finished_frames
 from app.methods.flexible.views import Examples, Views, others
 from app.methods.held_out import by_fold
 from app.schemas.options import TrainOptions
@@ -34,7 +35,7 @@ def fit(sample: Sample, options: TrainOptions) -> Fit:
     quantiles = _boost_quantiles(views, errors, shares)
     share = _error_share(views, means, errors) / (scores[-1] - scores[0])
     least = LEAST_SPREAD * np.mean([np.abs(rows.target).mean() for rows in errors]) * calibrated
-    frames = views.frames(boosters.shares[-1])
+    frames = finished_frames(views, boosters)
     states = [
         {
             "kind": "boosted",

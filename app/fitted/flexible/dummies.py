@@ -46,6 +46,7 @@ def _frame() -> State:
         "is_label": np.zeros(1, dtype=bool),
         "gappy": _NONE,
         "voids": np.zeros((1, 1, 2)),
+        "edges": np.zeros((1, 3)),
         "powered": False,
         "trend": {},
     }

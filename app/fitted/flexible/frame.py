@@ -16,7 +16,7 @@ class Frame:
         self.inputs = tuple(
             state[key] for key in ("points", "codes", "starts", "is_label", "gappy")
         )
-        self.reach = tuple(state[key] for key in ("voids", "spreads", "effects"))
+        self.reach = tuple(state[key] for key in ("voids", "spreads", "effects", "edges"))
         self.origin, self.unit, self.powered = state["origin"], state["unit"], state["powered"]
         self.centre, self.spread = state["centre"], state["spread"]
         self.trend = state["trend"]
@@ -103,10 +103,11 @@ def _restore(
 
 
 @kernel()
-def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats) -> Floats:
+def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats, edges: Floats) -> Floats:
     """`voids[j]` are the stretches of input j that hold no data.
 
-    In them the mean may move at the pace that it has elsewhere, `effects[j]` per spread.
+    In them the mean may move at the pace that it has elsewhere, `effects[j]` per spread. In the
+    first two, beyond its range, it may also keep its slope at that end, or wander: `edges[j]`.
     """
     doubt = np.zeros(len(x))
     for i in range(len(x)):
@@ -116,6 +117,8 @@ def _doubt(x: Floats, voids: Floats, spreads: Floats, effects: Floats) -> Floats
                 if inside > 0:
                     far = min(inside / spreads[j], FARTHEST)
                     moved = effects[j] * far * far / (far + NEAR)
+                    if k < 2:
+                        moved = max(moved, np.hypot(edges[j, k] * far, edges[j, 2] * np.sqrt(far)))
                     doubt[i] = np.hypot(doubt[i], moved)
     return doubt
 

@@ -7,9 +7,10 @@ from app.methods.flexible import boosting, forest
 from app.methods.flexible.basis import learn_basis
 from app.methods.flexible.kernel import fit_kernels
 from app.methods.flexible.network import fit_networks
+from app.methods.flexible.reach import finished_frames
 from app.methods.flexible.ridge import fit_ridges
 from app.methods.flexible.views import Views
-from app.stats.arrays import Floats, State
+from app.stats.arrays import State
 
 BOOSTING_ROUNDS = 300
 MOST_TRIED = 20  # columns per split, unless the table is very wide
@@ -17,8 +18,8 @@ FOREST_ROWS = 40_000
 FOREST_LEAVES = 4500  # about; more rows than this share their leaves
 
 
-def fit_panels(views: Views) -> tuple[list[State], Floats]:
-    """A panel per view, and each column's share in the variance of the target."""
+def fit_panels(views: Views) -> tuple[list[State], list[State]]:
+    """Each view's panel, and its frame."""
     progress = views.sample.progress
     if views.sample.rolling:
         bases = [learn_basis(view) for view in views.all]
@@ -45,7 +46,7 @@ def fit_panels(views: Views) -> tuple[list[State], Floats]:
         }
         for k in range(len(bases))
     ]
-    return panels, boosters.shares[-1]
+    return panels, finished_frames(views, boosters)
 
 
 def _extra_trees(views: Views) -> list[State]:

@@ -123,16 +123,6 @@ class Views:
         with ThreadPoolExecutor(self.sample.threads) as pool:
             return list(pool.map(work, items))
 
-    def frames(self, shares: Floats) -> list[State]:
-        """Every view's frame, given each input's share in the variance of the working target."""
-        effects = np.sqrt(shares[: self.sample.x.shape[1]]) * self._target_spread()
-        return [view.frame | {"effects": effects} for view in self.all]
-
-    def _target_spread(self) -> float:
-        rows = self.whole.fitted(slice(MOST_SCORED))
-        flat = Frame(self.whole.frame | {"trend": {}})
-        return scales.spread_of(flat.restore(rows.x, rows.target[:, None]))
-
 
 class _Viewer:
     def __init__(self, sample: Sample, rows: Ints, may_bend: bool, rng: np.random.Generator):
@@ -208,6 +198,7 @@ class _Viewer:
             "voids": np.array(voids),
             "spreads": np.array(spreads),
             "effects": np.zeros(len(spreads)),
+            "edges": np.zeros((len(spreads), 3)),
             "typical_weight": float(np.median(sample.weight)),
             "trend": {},
         }
