@@ -8,7 +8,7 @@ import numpy as np
 
 from app.fitted import reshaping
 from app.fitted.forecast import Forecast, Part
-from app.fitted.inputs import GAP, UNKNOWN, Inputs
+from app.fitted.inputs import GAP, SCARCE, UNKNOWN, Inputs
 from app.fitted.knots import Estimate, Knots, around
 from app.fitted.laws import load_law
 from app.fitted.rows import Rows
@@ -43,8 +43,10 @@ class Calibration:
         if self.bias is not None:
             estimate = corrected(estimate, self.bias, rows.segment)
         by_label = None
-        if self.labels is not None:
-            by_label = label_widening(rows.values, self.inputs.label_starts, self.labels)
+        if self.labels is not None and rows.raised & SCARCE:
+            by_label = label_widening(
+                rows.values, rows.flags, self.inputs.label_starts, self.labels
+            )
         if by_label is None and not rows.raised & self._widening:
             return Forecast(estimate.mean, estimate.ci, self._own(estimate.pi, rows.segment), [])
         mean, ci, pi = reshaping.moved(estimate, (rows.flags & UNKNOWN > 0) @ self.blank_shift)
@@ -106,13 +108,13 @@ class Calibration:
 
 
 @kernel()
-def label_widening(values: Floats, label_starts: Ints, table: Floats) -> Floats | None:
+def label_widening(values: Floats, flags: Ints, label_starts: Ints, table: Floats) -> Floats | None:
     """Each row's greatest stretch and its furthest shifts down and up; None if no row has any."""
     found, some = np.empty((len(values), 3)), False
     for i in range(len(values)):
         stretch, down, up = 1.0, 0.0, 0.0
         for j in range(values.shape[1]):
-            if label_starts[j] < label_starts[j + 1] and not np.isnan(values[i, j]):
+            if flags[i, j] & SCARCE:
                 own, shift = table[label_starts[j] + int(values[i, j])]
                 stretch, down, up = max(stretch, own), min(down, shift), max(up, shift)
         found[i] = stretch, down, up

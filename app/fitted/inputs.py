@@ -11,6 +11,7 @@ from app.tables import Column
 
 GAPS_TO_LEARN = 30  # with fewer gaps in training, a fit has not learned what a gap means
 RARE_ROWS = 10
+ENOUGH_ROWS = 50  # from this on, a label shapes the fit and the calibration as any other does
 FAR_SHARE = 0.05  # of the training range
 MISSING_LABEL = "(missing)"
 
@@ -21,6 +22,7 @@ UNSEEN = 4  # a label that training lacked
 RARE = 8
 OUTSIDE = 16
 FAR = 32  # well outside
+SCARCE = 64  # a label without enough rows, rare or not
 UNKNOWN = BLANK | UNSEEN
 
 
@@ -148,7 +150,8 @@ def _screen(
             elif labels and value < 0:
                 values[i, j], flag = np.nan, UNSEEN
             elif labels:
-                flag = RARE if label_rows[label_starts[j] + int(value)] < RARE_ROWS else 0
+                rows = label_rows[label_starts[j] + int(value)]
+                flag = SCARCE * (rows < ENOUGH_ROWS) | RARE * (rows < RARE_ROWS)
             elif value < low[j] or value > high[j]:
                 far = max(low[j] - value, value - high[j]) > FAR_SHARE * (high[j] - low[j])
                 flag = OUTSIDE | FAR if far else OUTSIDE

@@ -126,9 +126,8 @@ def check_reach(count: int, question: Question) -> None:
     if count < needed:
         raise Invalid(
             "level_too_high",
-            f"That level or quantile needs {needed} calibration rows (for 'bootstrap', resamples), "
-            f"and there are {count}. Ask for a level up to {max_level(max(count, 1)):g}, "
-            "or train with more.",
+            f"That level or quantile needs {needed} calibration rows or resamples, and there are "
+            f"{count}. Ask for a level up to {max_level(max(count, 1))}, or train with more.",
             rows_needed=needed,
         )
 

@@ -10,6 +10,7 @@ from app.stats.arrays import Flags, Floats
 PILE_SHARE = 0.02
 PILE_ROWS = 10
 INSET = 0.2  # of a unit; rounding adds half a unit to each side of an interval, on average
+_ROUNDING = 1e-13  # an exact fit that gives the threshold but for rounding does not exceed it
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ class Outcomes:
 
     def edge(self, threshold: float) -> float:
         """The smoothed outcome above which a real one exceeds `threshold`."""
-        return float(np.floor(threshold)) + 0.5 if self.whole else threshold
+        if self.whole:
+            return float(np.floor(threshold)) + 0.5
+        return threshold + _ROUNDING * abs(threshold) + 1e-140
 
     def limits(self, outside: Flags) -> tuple[Floats, Floats]:
         """Each row's least and greatest outcome. Outside the training range, none is known."""

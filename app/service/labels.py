@@ -5,13 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from app.fitted.inputs import Inputs
+from app.fitted.inputs import ENOUGH_ROWS, Inputs
 from app.service.trial import Errors, Trial
 from app.stats.arrays import Floats, Ints
 from app.stats.scores import members
 
 _FEW_ROWS = 20  # below this, a label's own errors are too few to judge the fit by
-_ENOUGH_ROWS = 50  # from this on, they shape the fit and the calibration as any others do
 _PLAINLY = 2.0  # standard errors
 _PROBES = 40_000  # rows to estimate, over all labels
 _UNCHANGED = (1.0, 0.0)
@@ -33,7 +32,7 @@ def measure_labels(
         own, support = found[start:end], inputs.label_rows[start:end]
         codes = trial.rows.values[:, j].astype(np.int64)
         for rows in members(codes):
-            if support[codes[rows[0]]] < _ENOUGH_ROWS:
+            if support[codes[rows[0]]] < ENOUGH_ROWS:
                 own[codes[rows[0]], 0] = errors.excess(rows)
         few = np.flatnonzero((support > 0) & (support < _FEW_ROWS))
         if len(few):
@@ -75,9 +74,10 @@ class _Probe:
         return np.maximum(needed / np.maximum(scale, 1e-150), unsure), np.where(plainly, missed, 0)
 
     def _effects(self, j: int, codes: Ints, labels: Ints) -> Floats:
-        """The average miss of each label's rows, with the label hidden; NaN where none is scored."""
+        """Each label's average miss with the label hidden; NaN where no row of it is scored."""
         rows = np.flatnonzero(np.isin(codes, labels))
         misses = self.trial.errors(rows, (j, np.nan)).miss if len(rows) else np.empty(0)
         place = np.searchsorted(labels, codes[rows])
         counts = np.bincount(place, minlength=len(labels))
-        return np.asarray(np.bincount(place, misses, len(labels)) / np.where(counts, counts, np.nan))
+        totals = np.bincount(place, misses, len(labels))
+        return np.asarray(totals / np.where(counts, counts, np.nan))

@@ -1,7 +1,7 @@
 """Recalibrate: a new version with the same fit, and bias and widths from fresh outcomes."""
 
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from app.registry import Registry
 from app.schemas.options import RecalibrateOptions
 from app.service import card, checks
 from app.service.calibrate import calibrate
-from app.service.segments import NO_SEGMENTS, find_segments
+from app.service.segments import NO_SEGMENTS, Segments, find_segments
 from app.service.selection import read_column
 from app.service.structure import find_clusters
 from app.service.targets import Targets, check_possible, read_targets
 from app.service.trial import Trial, estimator
+from app.stats.arrays import Floats, Ints
 from app.stats.hashing import hash_rows, overlap, remember
 from app.tables import Table
 
@@ -24,25 +25,23 @@ _MOSTLY = 0.5
 _TOLERATED = 0.05  # of training rows, where they cannot all be named and left out
 
 
+class _Fresh(NamedTuple):
+    targets: Targets
+    values: Floats
+    weight: Floats | None
+    hashes: Ints
+
+
 def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -> dict[str, Any]:
     name, version, old = registry.load(options.model)
     old_card = registry.card(f"{name}@{version}")
-    targets = _fresh_targets(old, table)
+    targets, values, weight, hashes = _fresh_rows(old, table)
     log = old_card["options"].get("transform") == "log"
     check_possible(targets, old.state["floor"], old.state["ceiling"], log)
     check_reach(len(targets.y), ask(old.level))
 
     by = options.by or (old.calibration.by.name if old.calibration.by else None)
-    segments = NO_SEGMENTS
-    if by:
-        column = table.infer(table.require(by, "option 'by'"), "category")
-        column = replace(column, missing=column.missing + old.target.missing)
-        if column.name == table.find(old.target.name):
-            raise Invalid("conflicting_options", "'by' cannot be the target.", option="by")
-        labels = read_column(table, column, targets.numbers)
-        segments = find_segments(column, labels, targets.numbers, old.level)
-    values, weight, _ = old.read_values(table, targets.numbers, segmented=False)
-    hashes = hash_rows(*values.T, targets.y)
+    segments = _segments(old, table, by, targets.numbers) if by else NO_SEGMENTS
     rows = old.rows(values, weight, segments.of_row)
     group, time = (old_card["options"].get(name) for name in ("group", "time"))
     clusters = find_clusters(table, group, time, targets.numbers)
@@ -67,19 +66,25 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
         "guarantee": old_card["guarantee"] | {"pi": card.recalibrated_guarantee(by)},
         "warnings": [notice.summary() for notice in notices],
     }
-    kept = {
-        k: v for k, v in old_card.items() if k not in ("model", "version", "created_at", "aliases")
-    }
-    return registry.publish(name, card.plain(kept | changes), state)
+    return registry.publish(name, card.plain(old_card | changes), state)
 
 
-def _fresh_targets(model: Model, table: Table) -> Targets:
+def _segments(model: Model, table: Table, by: str, numbers: Ints) -> Segments:
+    column = table.infer(table.require(by, "option 'by'"), "category")
+    column = replace(column, missing=column.missing + model.target.missing)
+    if column.name == table.find(model.target.name):
+        raise Invalid("conflicting_options", "'by' cannot be the target.", option="by")
+    return find_segments(column, read_column(table, column, numbers), numbers, model.level)
+
+
+def _fresh_rows(model: Model, table: Table) -> _Fresh:
     """The rows that have an outcome and were not trained on."""
     targets = read_targets(table, model.target)
-    values = model.read_values(table, targets.numbers, segmented=False)[0]
-    found = overlap(model.state["trained_on"], hash_rows(*values.T, targets.y))
+    values, weight, _ = model.read_values(table, targets.numbers, segmented=False)
+    hashes = hash_rows(*values.T, targets.y)
+    found = overlap(model.state["trained_on"], hashes)
     if found is None:
-        return targets
+        return _Fresh(targets, values, weight, hashes)
     if found.share > (_MOSTLY if found.complete else _TOLERATED):
         raise Invalid(
             "training_rows",
@@ -88,5 +93,8 @@ def _fresh_targets(model: Model, table: Table) -> Targets:
         )
     message = "Rows that the model was trained on were left out."
     notice = Notice("training_rows", message, None, targets.numbers[found.rows].tolist())
-    y, numbers = np.delete(targets.y, found.rows), np.delete(targets.numbers, found.rows)
-    return Targets(targets.column, y, numbers, [*targets.notices, notice])
+    kept = np.delete(np.arange(len(hashes)), found.rows)
+    fresh = Targets(
+        targets.column, targets.y[kept], targets.numbers[kept], [*targets.notices, notice]
+    )
+    return _Fresh(fresh, values[kept], None if weight is None else weight[kept], hashes[kept])
