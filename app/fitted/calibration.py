@@ -37,6 +37,7 @@ class Calibration:
         self.typical_error: float = state["typical_error"]
         self.target_deviation: float = state["target_deviation"]
         self.labels: Floats | None = state["labels"]  # per label, a stretch and a shift
+        self.pile_edges: Floats = state["pile_edges"]  # see `app.service.piles`
         self._widening = UNKNOWN | (GAP if any(self.gap_laws) else 0)
 
     def forecast(self, estimate: Estimate, rows: Rows) -> Forecast:

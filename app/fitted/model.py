@@ -116,7 +116,10 @@ class Model:
             return np.full(len(far), float(threshold < self.floor))
         # A learned limit settles a chance only as far as the calibration rows can.
         least, most = self._learned[far].T
-        edges = np.where(threshold >= most, LARGEST_ANSWER, self.outcomes.edge(threshold))
+        edge = self.outcomes.edge(threshold)
+        if self._learned[0, 0] <= threshold < self._learned[0, 1]:
+            edge = np.clip(edge, *self.calibration.pile_edges)
+        edges = np.where(threshold >= most, LARGEST_ANSWER, edge)
         edges[threshold < least] = -LARGEST_ANSWER
         return np.nan_to_num(forecast.above(edges), nan=0.5)
 

@@ -7,10 +7,11 @@ import numpy as np
 from app.fitted.calibration import blanked_scale, corrected
 from app.fitted.inputs import GAP, Inputs
 from app.fitted.knots import Estimate
-from app.fitted.laws import Observed, observed
+from app.fitted.laws import Observed, load_law, observed
 from app.fitted.outcomes import Outcomes
 from app.fitted.predictors import Predictor
 from app.fitted.reshaping import centre_and_scale
+from app.service.piles import pile_edges
 from app.service.trial import Errors, Trial
 from app.stats.arrays import Floats, Ints, State
 from app.stats.dependence import student_margin
@@ -46,6 +47,8 @@ def calibrate(
         **_blank_laws(trial, errors, inputs, level, rng),
         "typical_error": float(np.median(errors.scale)),
     }
+    some = _some_rows(trial, _SMALL_TABLE, rng)
+    state["pile_edges"] = pile_edges(trial, outcomes, load_law(state["laws"][0]), some)
     shift = state["blank_shift"].sum() + (0.0 if bias is None else bias[0, 0])
     return state | _spread_law(trial, inputs, predictor, shift), errors
 
@@ -83,8 +86,7 @@ def _blank_laws(
 ) -> State:
     """Per feature, the errors when its value is unknown."""
     features = len(inputs.columns)
-    count = np.clip(_BLANKED_CELLS // features, 200, _SMALL_TABLE)
-    index = np.sort(rng.permutation(len(trial.y))[:count])
+    index = _some_rows(trial, np.clip(_BLANKED_CELLS // features, 200, _SMALL_TABLE), rng)
     margin = _BLANK_MARGIN * _few_clusters_margin(trial, level)
     laws, (shift, doubt) = [], np.zeros((2, features))
     for j in range(features):
@@ -113,6 +115,10 @@ def _gap_laws(trial: Trial, errors: Errors) -> list[State | None]:
         if errors.excess(rows) > 1:
             laws[j] = observed(errors.positions[rows], _SMALL_TABLE)
     return laws
+
+
+def _some_rows(trial: Trial, count: int, rng: np.random.Generator) -> Ints:
+    return np.sort(rng.permutation(len(trial.y))[:count])
 
 
 def _rows_per_law(trial: Trial) -> list[Ints]:
