@@ -16,7 +16,7 @@ from app.stats.arrays import Floats, Ints, State, kernel
 from app.tables import Column
 
 _ALL = slice(None)
-_AS_IT_IS = np.array([1.0, 0.0, 0.0])
+UNWIDENED = np.array([1.0, 0.0, 0.0])  # a label's stretch, and its reach down and up
 # Further unknown values matter when they move the mean by this share of a typical error.
 _MATTERS = 0.25
 
@@ -36,7 +36,7 @@ class Calibration:
         self.spread = load_law(state["spread"])  # of the targets, from a row that is all blanks
         self.typical_error: float = state["typical_error"]
         self.target_deviation: float = state["target_deviation"]
-        self.labels: Floats | None = state["labels"]  # per label, a stretch and a shift
+        self.labels: Floats | None = state["labels"]  # per label: stretch, down, up
         self.pile_edges: Floats = state["pile_edges"]  # see `app.service.piles`
         self._widening = UNKNOWN | (GAP if any(self.gap_laws) else 0)
 
@@ -97,7 +97,7 @@ class Calibration:
 
     def _labels(self, knots: Knots, rows: Rows, widening: Floats) -> list[Part]:
         """A poorly learned label stretches a row's intervals, and extends them toward its rows."""
-        index = (widening != _AS_IT_IS).any(axis=1).nonzero()[0]
+        index = (widening != UNWIDENED).any(axis=1).nonzero()[0]
         stretch, down, up = widening[index].T
         wide = reshaping.stretched(reshaping.take(knots, index), stretch)
         segment = None if rows.segment is None else rows.segment[index]
@@ -110,14 +110,14 @@ class Calibration:
 
 @kernel()
 def label_widening(values: Floats, flags: Ints, label_starts: Ints, table: Floats) -> Floats | None:
-    """Each row's greatest stretch and its furthest shifts down and up; None if no row has any."""
+    """Each row's greatest stretch and its furthest reach down and up; None if no row has any."""
     found, some = np.empty((len(values), 3)), False
     for i in range(len(values)):
         stretch, down, up = 1.0, 0.0, 0.0
         for j in range(values.shape[1]):
             if flags[i, j] & SCARCE:
-                own, shift = table[label_starts[j] + int(values[i, j])]
-                stretch, down, up = max(stretch, own), min(down, shift), max(up, shift)
+                own = table[label_starts[j] + int(values[i, j])]
+                stretch, down, up = max(stretch, own[0]), min(down, own[1]), max(up, own[2])
         found[i] = stretch, down, up
         some |= stretch > 1 or down < up
     return found if some else None

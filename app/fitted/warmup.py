@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.fitted.calibration import label_widening
 from app.fitted.flexible.dummies import dummy_states
 from app.fitted.inputs import Inputs
 from app.fitted.linear import QuantileLines
@@ -23,6 +24,7 @@ def compile_kernels() -> None:
 
 def _compile_linear() -> None:
     flags, _ = Inputs.learn([Column("x", "number", [])], _ROW).screen(_ROW)
+    label_widening(_ROW, flags, np.zeros(2, np.int64), np.ones((1, 3)))
     layout = {"starts": np.array([1, 3]), "centre": _VALUE, "scale": _VALUE}
     table, ones = np.zeros((3, 4)), np.ones(2)
     fit = {

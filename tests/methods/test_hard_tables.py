@@ -45,8 +45,41 @@ def test_intervals_widen_with_distance_from_the_data(calls, rng, flexible):
 
 def test_distance_along_an_idle_feature_costs_little(calls, rng, method):
     calls.train(line(rng, 400) | {"idle": rng.uniform(0, 10, 400)}, method=method)
-    width = calls.predict({"x": [5, 5, 12], "idle": [5, 12, 5]}).width
+    width = calls.predict({"x": [5, 5, 12], "idle": [10, 12, 10]}).width
     assert width[0] < width[1] < width[2] / 3
+
+
+def test_a_curve_may_steepen_past_the_data(calls, rng, method):
+    x = rng.uniform(0, 10, 600)
+    calls.train({"x": x, "y": np.exp(x / 2 + rng.normal(0, 0.1, 600))}, method=method)
+    beyond = np.array([10.5, 11, 11.5])
+    assert calls.predict({"x": beyond}).holds(np.exp(beyond / 2)).all()
+
+
+def test_a_series_may_wander_past_its_last_date(calls, rng, method):
+    dates = (np.datetime64("2021-01-04") + np.arange(430)).astype(str)
+    calls.train({"date": dates[:400], "y": rng.normal(size=400).cumsum()}, method=method)
+    days = np.array([10, 30])
+    deviations = calls.predict({"date": dates[399 + days]}).width / 3.29
+    assert (deviations > 0.7 * np.sqrt(days)).all()
+
+
+def test_a_rare_label_without_an_effect_leaves_the_mean_alone(calls, rng, method):
+    kinds = ["p"] * 4 + ["q"] * 2 + ["r"] * 7 + ["a", "b", "c"] * 329
+    calls.train(line(rng, 1000) | {"kind": kinds}, method=method)
+    x = np.linspace(0.5, 9.5, 30)
+    answer = calls.predict({"x": x, "kind": ["p", "q", "r"] * 10})
+    assert np.abs(answer["mean"] - 10 * x).mean() < 2
+
+
+def test_the_chance_of_more_than_nothing_matches_its_share(calls, rng, method):
+    x = rng.random(1000)
+    y = rng.gamma(4, 1 + x) * (rng.random(1000) < 0.2 + 0.3 * x)
+    calls.train({"x": x, "y": y}, method=method)
+    answer = calls.predict({"x": rng.random(1000)}, thresholds=[0, 0.01, 5])
+    assert answer["p_above_0"].mean() == pytest.approx((y > 0).mean(), abs=0.015)
+    assert (answer["p_above_0"] >= answer["p_above_0.01"]).all()
+    assert (answer["p_above_0.01"] >= answer["p_above_5"]).all()
 
 
 def test_a_gap_in_the_data_is_doubted(calls, rng, flexible):

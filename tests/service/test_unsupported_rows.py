@@ -68,6 +68,22 @@ def test_unknown_values_widen_as_much_as_they_matter(calls, rng, method):
         assert answer.holds(fresh["y"]).mean() > 0.86
 
 
+def test_a_label_on_a_few_dozen_rows_holds(calls, rng, method):
+    rows = line(rng, 1000) | {"kind": ["p"] * 12 + ["q"] * 25 + ["a", "b", "c"] * 321}
+    rows["y"][:37] += 50
+    calls.train(rows, method=method)
+    fresh = line(rng, 800)
+    answer = calls.predict(fresh | {"kind": ["p", "q"] * 400})
+    assert answer.holds(fresh["y"] + 50).mean() > 0.8
+    assert "rare_category" not in answer.warnings
+
+
+def test_a_constant_target_is_not_above_itself(calls, rng, method):
+    calls.train({"x": rng.random(100), "y": [7.3] * 100}, method=method)
+    answer = calls.predict({"x": [0.5]}, thresholds=[7.3, 7.2])
+    assert answer["p_above_7.3"][0] < 0.02 and answer["p_above_7.2"][0] > 0.98
+
+
 def test_a_rare_label_is_wider_and_holds(calls, rng, method):
     counts = [1, 1, 2, 2, 3, 3, 5, 8]
     labels = np.repeat([f"r{k}" for k in range(len(counts))], counts).tolist()

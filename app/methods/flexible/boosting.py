@@ -44,7 +44,6 @@ def mean_settings(rows: int) -> dict[str, Any]:
         "max_depth": 6,
         "num_leaves": int(np.clip(rows // 40, 4, 32)),
         "min_data_in_leaf": int(np.clip(rows // 200, 2, 15)),
-        "feature_fraction_bynode": 0.5,
         "lambda_l2": 1.0,
     }
 

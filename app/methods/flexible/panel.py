@@ -27,7 +27,7 @@ def fit_panels(views: Views) -> tuple[list[State], list[State]]:
         bases = [learn_basis(views.whole)] * len(views.all)
     ridges = fit_ridges(views, bases)
     progress(0.05)
-    boosters = boosting.boost_means(views, BOOSTING_ROUNDS)
+    boosters = boosting.boost_means(views, BOOSTING_ROUNDS, feature_fraction_bynode=0.5)
     progress(0.35)
     kernels = fit_kernels(views)
     progress(0.5)
