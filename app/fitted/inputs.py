@@ -84,7 +84,8 @@ class Inputs:
     def code_gaps(self, values: Floats) -> Floats:
         """For training: a missing label becomes a label of its own."""
         codes = np.array([len(column.categories) or np.nan for column in self.columns])
-        return np.where(np.isnan(values), codes, values) if self.gaps.any() else values
+        needed = self.gaps[~np.isnan(codes)].any()
+        return np.where(np.isnan(values), codes, values) if needed else values
 
     def blank(self, feature: int) -> float:
         """What stands in for an unknown value."""

@@ -78,7 +78,8 @@ class Regression:
         change = root @ (root.T @ self.basis.sums(self.residuals * self.root_weight * chosen))
         residuals = (self.residuals - self.basis.times(change) * self.root_weight)[rows]
         df = len(rows) - int(known.sum())
-        noise = self._noise(residuals, df) if df else self.noise
+        # An exact fit to these rows would put any other row's miss endlessly far out.
+        noise = max(self._noise(residuals, df), self.noise / 2) if df else self.noise
         coefficients = self.coefficients + self.to_terms @ change
         return self._state(coefficients, self.to_terms @ root, noise, max(df, 1), None), residuals
 

@@ -149,5 +149,12 @@ def test_too_many_labels_for_a_linear_model(calls, rng):
     )
 
 
+@pytest.mark.parametrize("method", ["quantile", "ols", "bootstrap"])
+def test_a_fold_that_fits_exactly_does_not_blow_up_the_bounds(calls, rng, method):
+    rows = {"x": rng.random(30), "zone": ["a"] * 30, "y": [5.0] + [0.0] * 29}
+    calls.train(rows, method=method, by="zone")
+    assert calls.predict({"x": [0.5], "zone": ["a"]})["pi_upper"][0] < 100
+
+
 def test_a_clean_table_gets_no_warning(calls, rng):
     assert not by_code(calls.train(line(rng, 500, noise=5), method="ols"))
