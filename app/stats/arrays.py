@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numpy.typing import NDArray
 
 # NumPy's stubs cannot follow element types through arithmetic, so these names are for the reader.
@@ -24,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile with Numba on first use, keep the result on disk, and run without the GIL."""
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
 
     def compiled(function: Function) -> Function:
         try:
