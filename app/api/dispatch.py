@@ -5,7 +5,7 @@ import math
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from time import perf_counter, thread_time
+from time import thread_time
 from typing import Any, TypeVar
 
 from app.api import media
@@ -19,7 +19,7 @@ from app.schemas.options import PredictOptions, TrainOptions
 from app.settings import MB, Settings
 
 LOOP_SECONDS = 0.003  # work expected to take less is not worth the trip to a thread
-THREAD_BYTES = 3 * MB  # of body and reply; more would hold the GIL for long
+THREAD_BYTES = 3 * MB  # of table and reply; more would hold the GIL for long
 THREADS = 16
 MAX_PACES = 4096
 _BYTES_PER_NUMBER = 20
@@ -74,12 +74,8 @@ class Dispatcher:
         reference = order.options.model
         kind = reference, call.media, accept
         if self._paces.is_quick(kind, size) and (loaded := self._loaded(reference)):
-            started = perf_counter()
-            summary, pieces = predict_with(loaded, order, accept)
-            body = b"".join(pieces)
-            self._paces.note(kind, size, perf_counter() - started)
-            return summary, body
-        return await self._in_thread(self._timed_work, case, order, accept, kind, size)
+            return self._predict(order, kind, size, loaded)
+        return await self._in_thread(self._predict, order, kind, size)
 
     async def read_training(self, call: Call, is_keyed: bool) -> tuple[TrainOptions, Upload]:
         if isinstance(call.body, Path):
@@ -100,13 +96,16 @@ class Dispatcher:
         summary, pieces = case.answer(self._registry, order, accept)
         return summary, b"".join(pieces)
 
-    def _timed_work(
-        self, case: UseCase, order: Order[Any], accept: str, kind: Kind, size: float
+    def _predict(
+        self, order: Order[PredictOptions], kind: Kind, size: float, loaded: Version | None = None
     ) -> tuple[Summary, bytes]:
-        started = thread_time()  # a thread's wall time includes waiting for the GIL
-        answer = self._work(case, order, accept)
+        reference, _, accept = kind
+        loaded = loaded or self._registry.load(reference)
+        started = thread_time()  # wall time would include waiting for a core or for the GIL
+        summary, pieces = predict_with(loaded, order, accept)
+        body = b"".join(pieces)
         self._paces.note(kind, size, thread_time() - started)
-        return answer
+        return summary, body
 
 
 def _sized_order(case: UseCase, call: Call) -> tuple[Order[Any], float]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import stat
 import threading
 import time
 import traceback
@@ -17,7 +18,8 @@ from app.text import printable
 
 BACKLOG = 50_000  # request lines that wait for a slow reader; past that, the oldest are dropped
 PAUSE = 0.05
-ATOMIC_WRITE = 4096  # a pipe keeps a write of this size whole, though several workers share it
+# The largest writes that stay whole, though several workers share the file or the pipe.
+FILE_WRITE, PIPE_WRITE = 2**20, 4096
 
 
 class JSONFormatter(logging.Formatter):
@@ -60,6 +62,8 @@ class RequestLog:
     def __init__(self, level: str) -> None:
         self._least_status = {"warning": 400, "error": 500}.get(level, 0)
         self._waiting: deque[tuple[float, Visit, str, str, int, float]] = deque(maxlen=BACKLOG)
+        # As few writes as can be: after each, the writer contends with the event loop for the GIL.
+        self._most_bytes = FILE_WRITE if stat.S_ISREG(os.fstat(2).st_mode) else PIPE_WRITE
         self._closing = threading.Event()
         self._writer = threading.Thread(target=self._keep_writing, name="log", daemon=True)
         self._writer.start()
@@ -78,15 +82,11 @@ class RequestLog:
         self._write()
 
     def _write(self) -> None:
-        batch = b""
-        for _ in range(len(self._waiting)):
-            line = _request_line(*self._waiting.popleft())
-            if len(batch) + len(line) > ATOMIC_WRITE:
-                _emit(batch)
-                batch = b""
-            batch += line
-        if batch:
-            _emit(batch)
+        lines = [_request_line(*self._waiting.popleft()) for _ in range(len(self._waiting))]
+        count = max(self._most_bytes // max(map(len, lines), default=1), 1)
+        with suppress(OSError):  # a full disk or a closed pipe loses these lines, not later ones
+            for start in range(0, len(lines), count):
+                os.write(2, b"".join(lines[start : start + count]))
 
 
 def _request_line(
@@ -111,8 +111,3 @@ def _request_line(
 
 def _encode(line: dict[str, Any]) -> bytes:
     return orjson.dumps(line, option=orjson.OPT_UTC_Z)
-
-
-def _emit(lines: bytes) -> None:
-    with suppress(OSError):  # a full disk or a closed pipe loses these lines, not later ones
-        os.write(2, lines)

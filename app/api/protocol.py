@@ -1,5 +1,8 @@
 """uvicorn's HTTP protocol, with bounded headers, problem responses and no lost bodies."""
 
+from asyncio import AbstractEventLoop, Transport
+from typing import cast
+
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -9,8 +12,37 @@ from app.errors import Unreadable
 MAX_HEADER_BYTES = 512 * 1024  # more than one read, which may also hold the request before
 
 
+class BufferedTransport:
+    """Writes once in a turn of the loop. uvicorn would send a reply's head and body apart."""
+
+    def __init__(self, transport: Transport, loop: AbstractEventLoop) -> None:
+        self._inner = transport
+        self.is_closing = transport.is_closing
+        self._loop = loop
+        self._pieces: list[bytes] = []
+
+    def write(self, data: bytes) -> None:
+        if not self._pieces:
+            self._loop.call_soon(self._flush)
+        self._pieces.append(data)
+
+    def close(self) -> None:
+        self._flush()
+        self._inner.close()
+
+    def _flush(self) -> None:
+        data, self._pieces = b"".join(self._pieces), []
+        if not self.is_closing():
+            self._inner.write(data)
+
+
 class Protocol(HttpToolsProtocol):
     _header_bytes = 0
+
+    def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._socket = transport
+        self.transport = cast(Transport, BufferedTransport(transport, self.loop))
 
     def data_received(self, data: bytes) -> None:
         if self.scope is None and b"h2c" in data:
@@ -26,8 +58,8 @@ class Protocol(HttpToolsProtocol):
         """httptools drops the body of a request that offers HTTP/2, as Java's client does."""
         self.connections.discard(self)
         other = H11Protocol(self.config, self.server_state, self.app_state)
-        other.connection_made(self.transport)
-        self.transport.set_protocol(other)
+        other.connection_made(self._socket)
+        self._socket.set_protocol(other)
         return other
 
     def send_400_response(self, msg: str) -> None:
