@@ -22,18 +22,23 @@ class Opinions(NamedTuple):
 
 
 def consult(panel: State, x: Floats, z: Floats) -> Opinions:
-    wide = expand(panel["basis"], x, z)
-    leaves = walk(panel["extra trees"], z).reshape(len(z), *panel["forest_shape"])
-    leaves.sort()
+    forests = _forests(panel, z)
     smooth, crowding = kernel_regression(panel["kernel"], z)
+    wide = expand(panel["basis"], x, z)
     ridges, boosted = wide @ panel["slopes"] + panel["intercepts"], walk(panel["boosting"], z)
-    ensembles = _forests(leaves), network(panel["network"], wide)
+    ensembles = forests, network(panel["network"], wide)
     return Opinions(*_gather(ridges, boosted, smooth, ensembles), crowding)
 
 
+def _forests(panel: State, z: Floats) -> Floats:
+    """(forests, rows, outputs): a mean and quantiles, as the members of a network answer."""
+    leaves = walk(panel["extra trees"], z).reshape(len(z), *panel["forest_shape"])
+    leaves.sort()
+    return _mean_and_quantiles(leaves)
+
+
 @kernel(fastmath={"reassoc"})
-def _forests(leaves: Floats) -> Floats:
-    """(forests, rows, outputs), as a network's members answer, from each row's sorted leaves."""
+def _mean_and_quantiles(leaves: Floats) -> Floats:
     rows, forests, trees = leaves.shape
     found = np.empty((forests, rows, OUTPUTS))
     for i in range(rows):
@@ -56,21 +61,26 @@ def _gather(
 ) -> tuple[Floats, Floats, Floats]:
     """Members are averaged. Each answers as the single member that calibration saw would."""
     rows = len(smooth)
-    means, wobbles = np.zeros((rows, len(LEARNERS))), np.zeros((rows, 2))
-    quantiles = np.zeros((rows, 2, len(SHARES)))
+    means, wobbles = np.empty((rows, len(LEARNERS))), np.empty((rows, 2))
+    quantiles = np.empty((rows, 2, len(SHARES)))
     for i in range(rows):
         means[i, 0], means[i, 1] = ridges[i, 0], ridges[i, 1]
         means[i, 2], means[i, 3] = boosted[i, 0], smooth[i]
     for source in range(2):
         members = ensembles[source]
-        share = 1 / len(members)
         for i in range(rows):
-            mean = 0.0
+            mean, squares = _average(members, i, 0), 0.0
             for m in range(len(members)):
-                mean += share * members[m, i, 0]
-                for k in range(len(SHARES)):
-                    quantiles[i, source, k] += share * members[m, i, k + 1]
-            for m in range(len(members)):
-                wobbles[i, source] += share * (members[m, i, 0] - mean) ** 2
-            means[i, 4 + source] = mean
+                squares += (members[m, i, 0] - mean) ** 2
+            means[i, 4 + source], wobbles[i, source] = mean, squares / len(members)
+            for k in range(len(SHARES)):
+                quantiles[i, source, k] = _average(members, i, k + 1)
     return means, quantiles, wobbles
+
+
+@kernel(inline="always")
+def _average(members: Floats, row: int, output: int) -> float:
+    total = 0.0
+    for m in range(len(members)):
+        total += members[m, row, output]
+    return total / len(members)

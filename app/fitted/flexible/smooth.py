@@ -138,13 +138,14 @@ def _network(weights: Floats, last: Floats, wide: Floats) -> Floats:
     """`last` is each member's last layer, with a line per output."""
     members, inputs = len(last), wide.shape[1]
     found = np.empty((members, len(wide), OUTPUTS))
-    signal = np.zeros(ROWS * inputs, dtype=np.float32)
+    signal = np.empty(ROWS * inputs, dtype=np.float32)
     lower, upper = _room(weights), _room(weights)
     for first in range(0, len(wide), ROWS):
         rows = min(ROWS, len(wide) - first)
-        for i in range(rows):
+        for i in range(ROWS):
+            row = first + min(i, rows - 1)  # the last row fills any places that are left
             for j in range(inputs):
-                signal[np.uint64(i * inputs + j)] = wide[first + i, j]
+                signal[np.uint64(i * inputs + j)] = wide[row, j]
         for m in range(members):
             start = m * len(weights) // members
             _layer(signal, weights, start, lower)

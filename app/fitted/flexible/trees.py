@@ -10,6 +10,7 @@ from app.stats.arrays import Floats, Ints, State, kernel
 LANES = 8  # trees that a row descends together, so that their memory reads overlap
 BLOCK_ROWS = 2048  # rows that visit those trees while they are in the processor's cache
 MANY_ROWS = 32  # these read so much of a tree that it pays to fetch it all, in order
+LINE_NODES = 8  # in a line of the cache, which one read fetches
 
 # A row moves `jump` nodes on, and one more if its key in `column` is above `number`. Columns count
 # from 1. A leaf has no jump and tests column 0, whose keys are 0, so a row that has arrived stays,
@@ -89,13 +90,15 @@ def _walk(nodes: Ints, roots: Ints, depths: Ints, outputs: Ints, width: int, z: 
     sums = np.zeros((len(z), width))
     for first in range(0, len(z), BLOCK_ROWS):
         keys = _keys(z[first : first + BLOCK_ROWS])
-        reached = np.empty(len(keys) * LANES, dtype=np.uint32)
-        values = reached.view(np.float32)
+        values = np.empty(len(keys) * LANES, dtype=np.float32)
         for group in range(len(depths)):
             tree = group * LANES
             if len(keys) >= MANY_ROWS:
-                reached[0] = _fetch(nodes, roots[tree], roots[tree + LANES])
-            _descend(nodes, roots, tree, depths[group], keys, reached)
+                fetched = 0
+                for at in range(roots[tree], roots[tree + LANES], np.uint64(LINE_NODES)):
+                    fetched += nodes[at].jump
+                values[0] = fetched  # of no use, but the compiler would otherwise skip the reads
+            _descend(nodes, roots, tree, depths[group], keys, values)
             _add(values, outputs, tree, first, sums)
     return sums
 
@@ -103,8 +106,9 @@ def _walk(nodes: Ints, roots: Ints, depths: Ints, outputs: Ints, width: int, z: 
 @kernel()
 def _keys(z: Floats) -> Ints:
     """Column 0, then integers in the order of `z` at single precision: they compare quicker."""
-    keys = np.zeros((len(z), z.shape[1] + 1), dtype=np.uint32)
+    keys = np.empty((len(z), z.shape[1] + 1), dtype=np.uint32)
     for i in range(len(z)):
+        keys[i, 0] = 0
         for j in range(z.shape[1]):
             bits = np.float32(z[i, j]).view(np.int32)
             keys[i, j + 1] = 2**31 + bits if bits >= 0 else -bits
@@ -112,17 +116,8 @@ def _keys(z: Floats) -> Ints:
 
 
 @kernel()
-def _fetch(nodes: Ints, start: int, end: int) -> int:
-    """Read a node of each cache line. Were the result not stored, the compiler would skip it."""
-    total = 0
-    for at in range(start, end, np.uint64(8)):
-        total += nodes[at].jump
-    return total
-
-
-@kernel()
-def _descend(nodes: Ints, roots: Ints, tree: int, depth: int, keys: Ints, reached: Ints) -> None:
-    """Write the numbers of the leaves that each row reaches in `LANES` trees, from `tree` on."""
+def _descend(nodes: Ints, roots: Ints, tree: int, depth: int, keys: Ints, values: Floats) -> None:
+    """Write the values of the leaves that each row reaches in `LANES` trees, from `tree` on."""
     for i in range(len(keys)):
         # As variables, the lanes stay in registers.
         a, b, c, d = roots[tree], roots[tree + 1], roots[tree + 2], roots[tree + 3]
@@ -138,7 +133,7 @@ def _descend(nodes: Ints, roots: Ints, tree: int, depth: int, keys: Ints, reache
                 break
             before = now
         for lane, leaf in enumerate((a, b, c, d, e, f, g, h)):
-            reached[i * LANES + lane] = nodes[leaf].number
+            values[i * LANES + lane] = np.uint32(nodes[leaf].number).view(np.float32)
 
 
 @kernel()
