@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from app.api import media
-from app.api.media import to_json
 from app.api.orders import Order
 from app.api.predictions import as_json
+from app.api.replies import to_json
 from app.errors import Invalid, Notice
 from app.registry import Registry, Version
 from app.schemas.options import (

@@ -1,11 +1,8 @@
 """Media types: what a body is, and which kind of reply the caller prefers."""
 
 from functools import lru_cache
-from typing import Any
 
-import orjson
 from python_multipart.multipart import parse_options_header
-from starlette.responses import Response
 
 from app.errors import Unsupported
 from app.tables import Format
@@ -26,32 +23,6 @@ FILES: dict[str, Format] = {
     XLSX: "xlsx",
 }
 TABLE_TYPES = (JSON, FORM, *FILES)
-TYPE_HEADERS = {
-    media: (b"content-type", media.encode() + b"; charset=utf-8" * media.startswith("text/"))
-    for media in (JSON, PNG, SVG, *FILES)
-}
-
-
-def to_json(content: Any) -> bytes:
-    return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-class Reply(Response):
-    """Takes its headers as they are sent: converting them is slow beside a prediction."""
-
-    background = None
-
-    def __init__(self, body: bytes, status: int, headers: list[tuple[bytes, bytes]]) -> None:
-        self.body, self.status_code = body, status
-        self.raw_headers = [*headers, (b"content-length", b"%d" % len(body))]
-
-
-class JSONReply(Response):
-    media_type = JSON
-
-    def render(self, content: Any) -> bytes:
-        # SQLAlchemy names columns with a subclass of str.
-        return orjson.dumps(content, option=orjson.OPT_NON_STR_KEYS)
 
 
 @lru_cache(maxsize=64)

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 from app.api import media
 from app.api.forms import read_form
 from app.api.keys import check_model
+from app.api.replies import to_json
 from app.errors import Invalid, TooLarge
 from app.jobs import Upload
 from app.schemas.options import PredictOptions, ReadOptions, TrainOptions
@@ -60,7 +61,8 @@ class Order(NamedTuple, Generic[Options]):
 
 
 def read_order(schema: type[Options], call: Call) -> Order[Options]:
-    pairs = _query_pairs(call.query) if call.query else []
+    query = call.query.decode(errors="replace")
+    pairs = parse_qsl(query, keep_blank_values=True) if query else []
     if call.media == media.JSON:
         order = _from_json(schema, call.body, pairs)
     elif call.media == media.FORM:
@@ -86,7 +88,7 @@ def _fingerprint(table: Table) -> str:
     digest = hashlib.sha256()
     for name in sorted(table.names):
         with suppress(Invalid):  # it holds lists or objects, which no fit reads
-            digest.update(media.to_json([name, table.cells(name)]))
+            digest.update(to_json([name, table.cells(name)]))
     return digest.hexdigest()
 
 
@@ -95,10 +97,6 @@ def _parquet_extent(content: bytes) -> tuple[int, int] | None:
         with suppress(ValueError):  # reading it will say what is wrong
             return unpacked(content)
     return None
-
-
-def _query_pairs(query: bytes) -> list[tuple[str, str]]:
-    return parse_qsl(query.decode(errors="replace"), keep_blank_values=True)
 
 
 def json_object(body: bytes | Path, shape: str) -> dict[str, Any]:

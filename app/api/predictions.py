@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from app.api.media import to_json
+from app.api.replies import to_json
 from app.service.predict import Prediction
 
 ROWS_IN_A_PIECE = 2048

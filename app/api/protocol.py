@@ -44,6 +44,9 @@ class Protocol(HttpToolsProtocol):
         self._socket = transport
         self.transport = cast(Transport, BufferedTransport(transport, self.loop))
 
+    def eof_received(self) -> None:
+        self.transport.close()  # as the loop would, but with what is buffered
+
     def data_received(self, data: bytes) -> None:
         if self.scope is None and b"h2c" in data:
             self._hand_over().data_received(data)

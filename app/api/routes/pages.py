@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from app.api import openapi
-from app.api.media import JSONReply
+from app.api.replies import JSONReply
 from app.api.visit import visit_of
 
 _APP = Path(__file__).parents[2]

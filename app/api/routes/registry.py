@@ -10,8 +10,8 @@ from starlette.responses import Response
 
 from app.api import media, openapi, problems
 from app.api.bodies import TINY, Spool
-from app.api.media import JSONReply
 from app.api.orders import json_object
+from app.api.replies import JSONReply
 from app.api.resources import resources_of
 from app.api.visit import visit_of
 from app.errors import TooLarge

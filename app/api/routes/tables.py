@@ -4,13 +4,13 @@ from pathlib import Path
 
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from app.api import answers, media, openapi
 from app.api.answers import Summary, UseCase
-from app.api.bodies import Spool, pieces_of
-from app.api.media import JSONReply, Reply
+from app.api.bodies import Spool
 from app.api.orders import Call
+from app.api.replies import FileReply, JSONReply, Reply, to_json, type_header
 from app.api.resources import resources_of
 from app.api.visit import Visit, visit_of
 from app.errors import Invalid
@@ -39,7 +39,7 @@ async def train(request: Request) -> Response:
         return JSONReply({"job": job}, 202, {"Location": f"{visit.prefix}/jobs/{job}"})
     card = await resources.jobs.outcome(job)
     summary = answers.summarise(card, card["rows"]["received"])
-    return _reply(visit, summary, media.to_json(card), media.JSON, 201)
+    return _reply(visit, summary, to_json(card), media.JSON, 201)
 
 
 @router.post("/evaluate", **openapi.for_use_case(answers.EVALUATE, 200, results.Evaluation))
@@ -80,7 +80,7 @@ def _reply(
     visit: Visit, summary: Summary, body: bytes | Path, media_type: str, status: int
 ) -> Response:
     visit.rows, name, version, visit.warnings = summary
-    headers = [media.TYPE_HEADERS[media_type]]
+    headers = [type_header(media_type)]
     if name:
         visit.model = f"{name}@{version}"
         headers.append((b"model-version", b"%d" % version))
@@ -88,10 +88,7 @@ def _reply(
         headers.append((b"location", f"{visit.prefix}/models/{visit.model}".encode()))
     if isinstance(body, bytes):
         return Reply(body, status, headers)
-    # An open file outlasts the removal of its spool.
-    stream = StreamingResponse(pieces_of(body.open("rb")), status)
-    stream.raw_headers = [*headers, (b"content-length", b"%d" % body.stat().st_size)]
-    return stream
+    return FileReply(body, status, headers)
 
 
 def _idempotency_key(header: str) -> str | None:
