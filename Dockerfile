@@ -25,6 +25,7 @@ RUN pip install --no-cache-dir --constraint constraints.txt '.[cluster]' \
 WORKDIR /tmp
 COPY examples/houses.csv ./
 RUN python -c 'from app.fitted.warmup import compile_kernels; compile_kernels()' \
+ && python -c 'from app.jobs.rehearsal import rehearsals; [fit() for fit in rehearsals()]' \
  && giveortake train houses.csv --model houses --target price \
  && giveortake evaluate houses.csv --model houses --output houses.png \
  && cp -r /tmp/cache /opt/giveortake/cache && chmod -R a+rX /opt/giveortake/cache
