@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from app.fitted.calibration import UNWIDENED
-from app.fitted.inputs import ENOUGH_ROWS, Inputs
+from app.fitted.calibration import UNWIDENED, label_widening
+from app.fitted.inputs import ENOUGH_ROWS, RARE, Inputs
 from app.service.trial import Errors, Trial
 from app.stats.arrays import Floats, Ints
 from app.stats.scores import members
@@ -26,7 +26,8 @@ def measure_labels(
     """
     found = np.tile(UNWIDENED, (len(inputs.label_rows), 1))
     count = np.clip(_PROBES // max((inputs.label_rows < _FEW_ROWS).sum(), 1), 4, 24)
-    probe = _Probe(trial, errors, final, rng.integers(len(trial.y), size=count))
+    rare_share = (trial.rows.flags & RARE).any(axis=1).mean()
+    probe = _Probe(trial, errors, final, rng.integers(len(trial.y), size=count), rare_share)
     for j, (start, end) in enumerate(pairwise(inputs.label_starts)):
         if start == end:
             continue
@@ -39,6 +40,10 @@ def measure_labels(
         if len(few):
             stretch, own[few, 1:] = probe.check((j, inputs.typical[j]), codes, few, support)
             own[few, 0] = np.maximum(own[few, 0], stretch)
+    # Where such labels are the rule, calibration allows for the usual row's already.
+    by_row = label_widening(trial.rows.values, trial.rows.flags, inputs.label_starts, found)
+    if by_row is not None:
+        found[:, 0] = np.maximum(found[:, 0] / np.median(by_row[:, 0]), 1)
     return found if (found != UNWIDENED).any() else None
 
 
@@ -50,6 +55,7 @@ class _Probe:
     errors: Errors
     final: Trial
     rows: Ints
+    rare_share: float  # of all rows, those with a rare label in any feature
 
     def check(
         self, usual: tuple[int, float], codes: Ints, labels: Ints, support: Ints
@@ -69,12 +75,11 @@ class _Probe:
 
         missed = self._effects(usual, codes, labels, learned.mean(axis=1))[:, None] - learned
         reach = np.quantile(missed, _REACH, axis=1)
-        # Where such labels are the rule, calibration has seen their misses already.
-        chance = noise * np.sqrt(1 / support[labels] + np.isin(codes, labels).mean())
+        # The more rows have such labels, the more of their misses calibration has seen.
+        chance = noise * np.sqrt(1 / support[labels] + self.rare_share)
         plainly = reach * [[-1], [1]] > _PLAINLY * chance
         # The doubt of a mean of so few rows, once for the fit and once for this check of it.
-        unsure = np.sqrt(1 + 2 / np.maximum(support, 1))
-        unsure = unsure[labels] / unsure[codes].mean()  # calibration allows for the average one
+        unsure = np.sqrt(1 + 2 / support[labels])
         stretch = unsure * np.maximum(noise / np.maximum(scale, 1e-150), 1)
         return stretch, (reach * plainly).T
 
