@@ -126,7 +126,7 @@ class ListedCells(Cells):
         if decimal == ",":
             cells = [cell.replace(",", ".") if type(cell) is str else cell for cell in cells]
         # Looking each cell up among the gaps costs as much as parsing it, so that comes second.
-        for texts in (cells, map(_gap_or_cell, cells, cells)):
+        for texts in (cells, map(_gap_or_cell, self._cells, cells)):
             with suppress(TypeError, ValueError):
                 return np.fromiter(map(float, texts), np.float64, len(cells))
         return None

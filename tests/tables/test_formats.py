@@ -27,6 +27,8 @@ def lists(content, **options):
         ("a,b\n1,x;y;z\n2,x;y;z\n", [["a", "b"], [1, "x;y;z"], [2, "x;y;z"]]),
         ('a,b\n1,5" pipe\n2,"x\ny"\n', [["a", "b"], [1, '5" pipe'], [2, "x\ny"]]),
         ("a,b\n", [["a", "b"]]),
+        ("a;b\n,;1\n,;2\n", [["a", "b"], [",", 1], [",", 2]]),
+        ("a;b\n" + "1,5;1\n" * 70 + "1,5;2.5\n", [["a", "b"], *[[1.5, 1]] * 70, [1.5, 2.5]]),
         ("a,b\n$,-\n1,2\n", [["a", "b"], [1, 2]]),
         ("Title\n\nSubtitle\na,b\nx,y\n", [["a", "b"], ["x", "y"]]),
         ("Rows,2\nSource,survey\n\na,b\n1,2\n", [["a", "b"], [1, 2]]),
@@ -115,6 +117,11 @@ def test_text_survives_in_a_column_that_starts_with_plain_numbers():
     table = read("code,x\n" + "7,1\n" * 100 + "007,1\n9007199254740993,1\n")
     assert table.infer("code", "category").categories == ["007", "7", "9007199254740993"]
     assert table.cells("code")[-2:] == ["007", "9007199254740993"]
+
+
+def test_a_late_point_among_decimal_commas_is_not_taken_for_one():
+    table = read("x;y\n" + "1,5;1\n2,5;1\n" * 50 + "1.234;1\n")
+    assert table.values([table.infer("x")])[-1, 0] == 1234
 
 
 def test_a_workbook_keeps_every_digit_and_is_not_subject_to_a_decimal_mark():
