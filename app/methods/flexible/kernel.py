@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 
 from app.fitted.flexible.smooth import pack_kernel, similarities, similarity_slopes
 from app.methods.flexible.views import Encoded, View, Views
-from app.stats.arrays import Floats, State
+from app.stats.arrays import Floats, State, chunks
 
 TUNING_ROWS = 500
 TUNING_STEPS = 25
@@ -16,7 +16,6 @@ ROWS_PER_COLUMN = 25  # with fewer, length scales can overfit, so each fold choo
 EXACT_ROWS = 1500
 CENTRES = 500
 MOST_ROWS = 20_000
-CHUNK_ROWS = 2000
 FAINTEST = 1e-3  # a column whose gain is under this share of the largest is dropped
 PRIOR_SPREAD = 1.0
 
@@ -98,8 +97,7 @@ def _solve(rows: Encoded, shape: Shape, exact: bool) -> State:
     else:
         system *= shape.noise
         right = np.zeros(len(centres))
-        for first in range(0, len(points), CHUNK_ROWS):
-            chunk = slice(first, first + CHUNK_ROWS)
+        for chunk in chunks(len(points), CENTRES):
             root = np.sqrt(rows.weight[chunk])
             terms = _gram(points[chunk], centres)
             terms *= root[:, None]
