@@ -5,7 +5,7 @@ import gc
 
 from app.registry.periodic import Periodic
 
-TRIM_SECONDS = 5
+TRIM_SECONDS = 1
 NEW_OBJECTS = 10_000  # between searches for cycles; more than a 1,000-row request makes
 _M_ARENA_MAX = -8  # from malloc.h
 
