@@ -161,6 +161,8 @@ class Runner:
 
     def _warm_spare(self) -> None:
         """Keep the process that the next job will get running. The others start when needed."""
+        if self._idle.qsize() < self._settings.train_workers:
+            return  # a second process takes hundreds of megabytes, so it waits for a second job
         with suppress(Empty):
             fitter = self._idle.get_nowait()
             try:
