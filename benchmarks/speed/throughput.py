@@ -32,7 +32,7 @@ RACES = [
     Race(1000, "california", "gbm", {PLAIN: 2}),
     Race(1000, "california", "auto", {PLAIN: 1}),
 ]
-ROUNDS = 3  # for a race with a goal
+ROUNDS = 5  # for a race with a goal
 
 
 def rates(stage: Stage) -> Report:
