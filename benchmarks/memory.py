@@ -5,6 +5,8 @@ from pathlib import Path
 
 import psutil
 
+from app.registry.periodic import Periodic
+
 
 def family(pid: int) -> list[int]:
     """A process and all its descendants."""
@@ -28,13 +30,20 @@ class Peaks:
         for member in self._idle:
             with suppress(FileNotFoundError, ProcessLookupError):
                 Path(f"/proc/{member}/clear_refs").write_text("5")  # resets the peak
+        self._risen: dict[int, float] = {}
+        # A process can end after its work, and its peak with it.
+        self._watch = Periodic("Reading peaks", 0.2, self._read)
 
     def above_idle_mb(self) -> dict[int, float]:
-        """By process id. A process that started since counts in full."""
-        return {
-            member: _status_mb(member, "VmHWM") - self._idle.get(member, 0)
-            for member in family(self._pid)
-        }
+        """By process id, and only once. A process that started since counts in full."""
+        self._watch.stop()
+        self._read()
+        return self._risen
+
+    def _read(self) -> None:
+        for member in family(self._pid):
+            risen = _status_mb(member, "VmHWM") - self._idle.get(member, 0)
+            self._risen[member] = max(risen, self._risen.get(member, 0))
 
 
 def _status_mb(pid: int, field: str) -> float:
