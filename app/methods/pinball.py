@@ -29,17 +29,11 @@ def fit_quantile(design: Basis, y: Floats, share: float, slack: float) -> Floats
         if gap < slack * len(y) * min(share, 1 - share):
             break
         newton = _Newton(design, a, room, under, over)
-        # Mehrotra: a step straight for the optimum shows how far from the edges to stay.
-        _, d_a, d_under, d_over, primal, dual = newton.step(0.0, 0.0)
-        reached = (a + primal * d_a) @ (under + dual * d_under)
-        reached += (room - primal * d_a) @ (over + dual * d_over)
-        barrier = (reached / gap) ** 3 * gap / (2 * len(y))
-        change, d_a, d_under, d_over, primal, dual = newton.step(
-            barrier - d_a * d_under, barrier + d_a * d_over
-        )
+        change, d_a, d_under, d_over, primal, dual = newton.step(*newton.aims(gap))
         a, room = a + primal * d_a, room - primal * d_a
         under, over = under + dual * d_under, over + dual * d_over
         coefficients += dual * change
+        del d_a, d_under, d_over  # each is as long as the table
     return np.asarray(coefficients * unit)
 
 
@@ -51,6 +45,14 @@ class _Newton:
         # The ridge serves terms that these rows lack.
         products += 1e-13 * np.trace(products) * np.eye(len(products))
         self.factor = linalg.cho_factor(products, check_finite=False)
+
+    def aims(self, gap: float) -> tuple[Floats, Floats]:
+        """Mehrotra: a step straight for the optimum shows how far from the edges to stay."""
+        _, d_a, d_under, d_over, primal, dual = self.step(0.0, 0.0)
+        reached = (self.a + primal * d_a) @ (self.under + dual * d_under)
+        reached += (self.room - primal * d_a) @ (self.over + dual * d_over)
+        barrier = (reached / gap) ** 3 * gap / (2 * len(d_a))
+        return barrier - d_a * d_under, barrier + d_a * d_over
 
     def step(
         self, low: Floats | float, high: Floats | float

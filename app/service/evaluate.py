@@ -16,7 +16,7 @@ from app.service.cautions import cautions
 from app.service.selection import read_column
 from app.service.targets import Targets, read_targets
 from app.stats import scores
-from app.stats.arrays import Floats, Ints
+from app.stats.arrays import Floats, Ints, chunks
 from app.stats.hashing import hash_rows, overlap
 from app.tables import Column, Table
 
@@ -84,8 +84,7 @@ def _score(
     values, weight, segment = model.read_values(table, targets.numbers)
     notices = targets.notices + _seen_before(model, hash_rows(*values.T, y), targets.numbers)
     rows = model.rows(values, weight, segment)
-    curve = sorted({level, *(each for each in CURVE_LEVELS if each <= (model.max_level or 1))})
-    mean, _, _, lower, upper, *bounds = model.answer(rows, ask(level, tuple(curve)))
+    (mean, lower, upper), curve = _answers(model, rows, y, level)
     notices += _renumbered(model, rows, ask(level), targets.numbers)
 
     below, above = int((y < lower).sum()), int((y > upper).sum())
@@ -106,10 +105,7 @@ def _score(
         "above": above,
         "verdict": scores.verdict(y, lower, upper, level, tolerance),
         **scores.mean_scores(y, mean),
-        "calibration": [
-            {"level": each, "coverage": scores.covered(y, low, high)}
-            for each, low, high in zip(curve, bounds[::2], bounds[1::2], strict=True)
-        ],
+        "calibration": [{"level": each, "coverage": share} for each, share in curve.items()],
         "slices": slices.score_slices(parts or slices.by_mean(mean), y, lower, upper),
         "worst": [
             {
@@ -124,6 +120,19 @@ def _score(
         "warnings": [notice.summary() for notice in notices],
     }
     return Scored(model, targets.numbers, y, mean, lower, upper, report)
+
+
+def _answers(
+    model: Model, rows: Rows, y: Floats, level: float
+) -> tuple[Floats, dict[float, float]]:
+    """Each row's mean and bounds, and the coverage at each level that the model reaches."""
+    curve = sorted({level, *(each for each in CURVE_LEVELS if each <= (model.max_level or 1))})
+    answers, inside = np.empty((3, len(y))), np.zeros(len(curve))
+    for piece in chunks(len(y)):
+        found = model.answer(rows.take(piece), ask(level, tuple(curve)))
+        answers[:, piece] = found[[0, 3, 4]]
+        inside += ((found[5::2] <= y[piece]) & (y[piece] <= found[6::2])).sum(axis=1)
+    return answers, dict(zip(curve, (inside / len(y)).tolist(), strict=True))
 
 
 def _seen_before(model: Model, hashes: Ints, numbers: Ints) -> list[Notice]:

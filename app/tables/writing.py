@@ -28,7 +28,9 @@ def write_table(columns: Columns, format: Format, notes: dict[str, str] | None =
     if format == "xlsx":
         return _workbook(columns)
     if format in ("csv", "tsv"):
-        return b"".join(_delimited(columns, b"," if format == "csv" else b"\t"))
+        file = io.BytesIO()  # joining the pieces would hold the text twice
+        file.writelines(_delimited(columns, b"," if format == "csv" else b"\t"))
+        return file.getvalue()
     rows = [dict(zip(columns, row, strict=True)) for row in _rows(columns)]
     if format == "json":
         return orjson.dumps(rows, option=orjson.OPT_APPEND_NEWLINE)

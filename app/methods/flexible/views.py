@@ -21,6 +21,7 @@ from app.stats.extremes import extreme_rows
 from app.stats.folds import FOLDS
 
 COMMON_LABEL = 40  # units; the mean of such a label tells next to nothing about one of its rows
+MOST_FITTED = 400_000  # rows per fold: more would barely shrink its errors, and all folds are held
 MOST_SCORED = 6000  # rows per fold that steer the fit; calibration may use more
 _ALL = slice(None)
 
@@ -101,13 +102,13 @@ class Views:
         usable = np.ones(len(sample.y), dtype=bool)
         usable[extreme_rows(sample.y)] = False
 
-        def shuffled(rows: Ints) -> Ints:
-            return rng.permutation(rows[usable[rows]] if usable[rows].any() else rows)
+        def shuffled(rows: Ints, most: int | None = None) -> Ints:
+            return rng.permutation(rows[usable[rows]] if usable[rows].any() else rows)[:most].copy()
 
         everything = shuffled(np.arange(len(usable)))
         viewer = _Viewer(sample, everything, may_bend, rng)
         folds = [
-            viewer.view(shuffled(fold.train), shuffled(fold.test)[:MOST_SCORED])
+            viewer.view(shuffled(fold.train, MOST_FITTED), shuffled(fold.test, MOST_SCORED))
             for fold in sample.folds
         ]
         return cls(sample, folds, viewer.view(everything, everything[:0]))
