@@ -24,7 +24,7 @@ def verdict(goal: object, met: bool) -> str:
 
 
 def settle(server: Server) -> None:
-    """Wait until its processes are idle: helpers start a second after it is ready."""
+    """Wait until its processes are idle: the fitting one starts a second after it is ready."""
     root = psutil.Process(server.process.pid)
     before = -math.inf
     time.sleep(1)
