@@ -1,6 +1,7 @@
 """A loaded model: it reads rows from a table and answers questions about them."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,6 +70,10 @@ class Model:
         if segmented and (by := self.calibration.by):
             segment = segments(self.calibration.segment_of, table.values([by])[some, 0])
         return values, weight, segment
+
+    def with_markers(self, column: Column) -> Column:
+        """A column that training did not read, given the `missing` markers that it was told."""
+        return replace(column, missing=column.missing + self.target.missing)
 
     def rows(self, values: Floats, weight: Floats | None, segment: Ints | None) -> Rows:
         """Rows from their features' values, which are changed in place."""

@@ -14,7 +14,7 @@ from app.fitted.predictors import Predictor
 from app.methods.base import Fit, HeldOut, Sample
 from app.methods.design import Design
 from app.methods.held_out import by_fold
-from app.stats.arrays import Floats, Ints, State, chunks
+from app.stats.arrays import Floats, Ints, State
 from app.stats.dependence import persistence
 
 _NO_INFORMATION = 1e-9  # as a share of what all rows hold
@@ -61,9 +61,8 @@ class Regression:
 
     @cached_property
     def leverage(self) -> Floats:
-        lines, x = self.design.lines(self.root), self.sample.x
-        squares = [np.square(lines(x[piece])).sum(axis=1) for piece in chunks(len(x))]
-        return np.asarray(np.concatenate(squares) * self.sample.weight)
+        lines = self.design.lines(np.column_stack([self.coefficients, self.root]))
+        return np.asarray(lines.first_and_squares(self.sample.x, 1.0)[1] * self.sample.weight)
 
     def state(self) -> State:
         return self._state(self.coefficients, self.root, self.noise, self.df, self.robust)

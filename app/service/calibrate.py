@@ -47,7 +47,7 @@ def calibrate(
         **_blank_laws(trial, errors, inputs, level, rng),
         "typical_error": float(np.median(errors.scale)),
     }
-    some = _some_rows(trial, _SMALL_TABLE, rng)
+    some = trial.some_rows(_SMALL_TABLE, rng)
     state["pile_edges"] = pile_edges(trial, outcomes, load_law(state["laws"][0]), some)
     shift = state["blank_shift"].sum() + (0.0 if bias is None else bias[0, 0])
     return state | _spread_law(trial, inputs, predictor, shift), errors
@@ -86,7 +86,7 @@ def _blank_laws(
 ) -> State:
     """Per feature, the errors when its value is unknown."""
     features = len(inputs.columns)
-    index = _some_rows(trial, np.clip(_BLANKED_CELLS // features, 200, _SMALL_TABLE), rng)
+    index = trial.some_rows(np.clip(_BLANKED_CELLS // features, 200, _SMALL_TABLE), rng)
     margin = _BLANK_MARGIN * _few_clusters_margin(trial, level)
     laws, (shift, doubt) = [], np.zeros((2, features))
     for j in range(features):
@@ -115,10 +115,6 @@ def _gap_laws(trial: Trial, errors: Errors) -> list[State | None]:
         if errors.excess(rows) > 1:
             laws[j] = observed(errors.positions[rows], _SMALL_TABLE)
     return laws
-
-
-def _some_rows(trial: Trial, count: int, rng: np.random.Generator) -> Ints:
-    return np.sort(rng.permutation(len(trial.y))[:count])
 
 
 def _rows_per_law(trial: Trial) -> list[Ints]:

@@ -84,7 +84,7 @@ def plain(value: Any) -> Any:
 
 
 def _validation(model: Model, trial: Trial, calibrated: bool) -> dict[str, Any]:
-    index = np.sort(np.random.default_rng(0).permutation(len(trial.y))[:_VALIDATION_ROWS])
+    index = trial.some_rows(_VALIDATION_ROWS, np.random.default_rng(0))
     # No widening for rare labels or gaps: it was learned from these very rows.
     rows = trial.rows.take(index)._replace(raised=0)
     answers = []

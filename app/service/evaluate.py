@@ -1,6 +1,5 @@
 """Evaluate: how a model's intervals and means compare with known outcomes."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,8 +67,7 @@ def _slicing_column(model: Model, table: Table, name: str) -> Column:
     for column in model.inputs.columns:
         if not column.categories and table.find(column.name) == name:
             return column
-    column = table.infer(name)
-    return replace(column, missing=column.missing + model.target.missing)
+    return model.with_markers(table.infer(name))
 
 
 def _score(
@@ -127,9 +125,10 @@ def _answers(
 ) -> tuple[Floats, dict[float, float]]:
     """Each row's mean and bounds, and the coverage at each level that the model reaches."""
     curve = sorted({level, *(each for each in CURVE_LEVELS if each <= (model.max_level or 1))})
+    question = ask(level, tuple(curve))
     answers, inside = np.empty((3, len(y))), np.zeros(len(curve))
     for piece in chunks(len(y)):
-        found = model.answer(rows.take(piece), ask(level, tuple(curve)))
+        found = model.answer(rows.take(piece), question)
         answers[:, piece] = found[[0, 3, 4]]
         inside += ((found[5::2] <= y[piece]) & (y[piece] <= found[6::2])).sum(axis=1)
     return answers, dict(zip(curve, (inside / len(y)).tolist(), strict=True))

@@ -1,6 +1,6 @@
 """Recalibrate: a new version with the same fit, and bias and widths from fresh outcomes."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,8 +70,7 @@ def recalibrate(registry: Registry, table: Table, options: RecalibrateOptions) -
 
 
 def _segments(model: Model, table: Table, by: str, numbers: Ints) -> Segments:
-    column = table.infer(table.require(by, "option 'by'"), "category")
-    column = replace(column, missing=column.missing + model.target.missing)
+    column = model.with_markers(table.infer(table.require(by, "option 'by'"), "category"))
     if column.name == table.find(model.target.name):
         raise Invalid("conflicting_options", "'by' cannot be the target.", option="by")
     return find_segments(column, read_column(table, column, numbers), numbers, model.level)

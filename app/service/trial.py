@@ -58,6 +58,9 @@ class Trial:
     clusters: Ints | None = None
     originals: Ints | None = None  # the rows that copy no other, where some do
 
+    def some_rows(self, count: int, rng: np.random.Generator) -> Ints:
+        return np.sort(rng.permutation(len(self.y))[:count])
+
     def errors(
         self, index: Ints | None = None, change: tuple[int, Floats | float] | None = None
     ) -> Errors:

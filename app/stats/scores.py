@@ -76,11 +76,8 @@ def members(codes: Ints) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
 
 
-def normal_scores(values: Floats, table: Floats | None = None) -> Floats:
-    """Each value's rank in a sorted `table`, or among the values, as a normal quantile.
-
-    Ties share their middle rank.
-    """
-    table = np.sort(values) if table is None else table
+def normal_scores(values: Floats) -> Floats:
+    """Each value's rank as a normal quantile. Ties share their middle rank."""
+    table = np.sort(values)
     ranks = (table.searchsorted(values, "left") + table.searchsorted(values, "right") + 1) / 2
     return np.asarray(special.ndtri(ranks / (len(table) + 1)))
